@@ -1,0 +1,1 @@
+"""Visibility graphs of time series."""

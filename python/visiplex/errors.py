@@ -1,0 +1,43 @@
+"""The error that bad input raises, and the checks that every call shares."""
+
+import importlib
+import numbers
+from collections.abc import Collection, Iterable
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """The data or an option cannot be used. The message gives the cause and the place."""
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    """Quote names for a message, cutting a long list short."""
+    quoted = [repr(name) for name in names]
+    rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def check_choice(option: str, given: object, allowed: Collection[object]) -> None:
+    """Refuse an option that is none of the allowed values."""
+    if not (given is None or isinstance(given, str)) or given not in allowed:
+        raise InputError(f"{option} must be one of {listing(allowed)}, not {given!r}.")
+
+
+def check_count(option: str, given: object, least: int = 0, most: int = 2**31 - 1) -> int:
+    """Return an option as a whole number within its bounds."""
+    whole = isinstance(given, numbers.Integral) and not isinstance(given, bool)
+    if not whole or not least <= (count := int(given)) <= most:  # type: ignore[call-overload]
+        raise InputError(
+            f"{option} must be a whole number from {least:,} to {most:,}, not {given!r}."
+        )
+    return int(count)
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise ImportError(
+            f"This needs {module}. In a clone of visiplex, run: pip install '.[{extra}]'"
+        ) from error

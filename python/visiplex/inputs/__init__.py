@@ -1,0 +1,1 @@
+"""Arrays, frames and files in; checked values and times out."""
