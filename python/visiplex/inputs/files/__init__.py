@@ -1,0 +1,16 @@
+"""Files as people save them, read into frames that are sorted by time."""
+
+from visiplex.inputs.files.dates import parse_times
+from visiplex.inputs.files.loading import Loaded, load, read
+from visiplex.inputs.files.names import find_column, find_time_column
+from visiplex.inputs.files.options import ReadOptions
+
+__all__ = [
+    "Loaded",
+    "ReadOptions",
+    "find_column",
+    "find_time_column",
+    "load",
+    "parse_times",
+    "read",
+]

@@ -1,0 +1,111 @@
+"""Rows of cells to a table of named text columns."""
+
+import re
+from itertools import zip_longest
+
+import polars as pl
+
+from visiplex.errors import InputError
+from visiplex.inputs.files.codes import declared_codes
+from visiplex.inputs.files.header import column_names, find_header
+from visiplex.inputs.files.layout import Profile, choose_table, find_body
+from visiplex.inputs.files.options import Options
+from visiplex.inputs.files.spellings import Kind, kind_of
+from visiplex.inputs.files.table import Places, Row, Table, quote
+from visiplex.inputs.files.text import Grid
+
+
+def tabulate(grid: Grid, options: Options) -> Table:
+    rows = [row for row in grid.rows if not options.footer or row.line < options.footer]
+    rows = choose_table(_below_header(rows, options), options.table, grid.unit)
+    profile = Profile(rows, options.marks)
+    start, end = find_body(rows, profile, options)
+    if not (body := rows[start:end]):
+        raise InputError("There are no rows of data below the header.")
+    if options.header is None:
+        header = find_header(rows[:start], grid.comments, body[0], profile)
+    else:
+        header = [row for row in (*grid.rows, *grid.comments) if row.line == options.header]
+        if options.header and not header:
+            raise InputError(f"header={options.header} is an empty {grid.unit}.")
+    if grid.separator == " ":
+        header, body = _align_words(header, body, profile, options)
+    if grid.separator == "," and options.separator is None and not header and start:
+        _refuse_decimal_commas(rows[start - 1], body)
+    _refuse_unnamed_numbers(header, body, grid.unit)
+
+    width = max(len(row.cells) for row in (*header, *body))
+    columns = zip_longest(*(row.cells for row in body), fillvalue="")
+    frame = pl.DataFrame(
+        pl.Series(name, cells or [""] * len(body), pl.String).replace("", None)
+        for name, cells in zip_longest(column_names(header, width), columns)
+    )
+    around = [*rows[:start], *rows[end:], *grid.comments, *header]
+    codes = declared_codes(" ".join(row.cells) for row in around)
+    skipped = [row.line for row in (*rows[:start], *rows[end:]) if row not in header]
+    notes = [_left_out(skipped, grid.unit)] if skipped else []
+    return Table(frame, Places(grid.unit, [row.line for row in body]), notes, codes, grid.separator)
+
+
+def _below_header(rows: list[Row], options: Options) -> list[Row]:
+    return [row for row in rows if row.line > options.header] if options.header else rows
+
+
+def _left_out(lines: list[int], unit: str) -> str:
+    if len(lines) == 1:
+        return f"{unit.capitalize()} {lines[0]} is not data, and was left out."
+    runs: list[list[int]] = []
+    for line in lines:
+        if not runs or line != runs[-1][-1] + 1:
+            runs.append([])
+        runs[-1].append(line)
+    spans = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return f"{unit.capitalize()}s {spans} are not data, and were left out."
+
+
+def _align_words(
+    header: list[Row], body: list[Row], profile: Profile, options: Options
+) -> tuple[list[Row], list[Row]]:
+    """Spaces show no empty cells and split names in two, so the counts must agree."""
+    width = profile.width
+    for row in body:
+        year_under_way = row is body[-1] and width > 12 and len(row.cells) < width
+        if len(row.cells) != width and not year_under_way:
+            raise InputError(
+                f"line {row.line}: {quote(' '.join(row.cells))} has {len(row.cells)} cells, and "
+                f"other lines have {width}. Mark each missing value, or pass header= or footer=."
+            )
+    if not header or len(names := header[-1].cells) == width:
+        return header, body
+    line = header[-1].line
+    if len(names) == width - 1 and profile.kinds.get(1) is Kind.CLOCK:
+        return [Row(line, [names[0], "", *names[1:]])], body
+    if len(names) == width - 1 and profile.is_dated and kind_of(names[0]) is Kind.WORD:
+        return [Row(line, ["", *names])], body  # R and pandas leave the index unnamed
+    if options.header is None and not profile.is_heading(header[-1]):
+        return [], body  # a title
+    raise InputError(
+        f"line {line} has {len(names)} names for {width} columns. "
+        "Quote the names that hold spaces, or pass separator=."
+    )
+
+
+def _refuse_decimal_commas(above: Row, body: list[Row]) -> None:
+    """One name over 1,5 and 2,25 may be one column, or a title over two."""
+    pairs = (re.fullmatch(r"[-+]?[0-9.]+(,[0-9]+)?", ",".join(row.cells)) for row in body)
+    if len(above.cells) == 1 and all(pairs):
+        raise InputError(
+            f"line {body[0].line}: {quote(','.join(body[0].cells))} may be one number or two. "
+            "Pass decimal=',' or separator=','."
+        )
+
+
+def _refuse_unnamed_numbers(header: list[Row], body: list[Row], unit: str) -> None:
+    """A number past the last name means that a separator has split some cell in two."""
+    named = max((len(row.cells) for row in header), default=None)
+    for row in body if named else ():
+        if any(kind_of(cell) is Kind.NUMBER for cell in row.cells[named:]):
+            raise InputError(
+                f"{unit} {row.line} has {len(row.cells)} cells, but the header names {named}. "
+                "Quote the cells that hold the separator, or pass separator= or header=."
+            )

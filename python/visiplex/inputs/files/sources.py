@@ -1,0 +1,69 @@
+"""Open a path or standard input, and undo its compression."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import sys
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from visiplex.errors import InputError, listing
+
+HEAD_BYTES = 1 << 16
+_COMPRESSIONS = {
+    rb"\x1f\x8b": gzip.decompress,
+    rb"BZh[1-9]1AY": bz2.decompress,
+    rb"\xfd7zXZ": lzma.decompress,
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """The start of some data, and all of it: left on disk where Polars can map it."""
+
+    head: bytes
+    whole: Path | bytes
+
+    def read(self) -> bytes:
+        return self.whole if isinstance(self.whole, bytes) else self.whole.read_bytes()
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.head) == HEAD_BYTES
+
+
+def open_source(path: str) -> Source:
+    if path == "-":
+        source = _in_memory(sys.stdin.buffer.read())
+    elif (file := Path(path).absolute()).is_file():
+        with file.open("rb") as stream:
+            source = Source(stream.read(HEAD_BYTES), file)
+    else:  # a pipe can be read only once
+        source = _in_memory(file.read_bytes())
+    try:
+        return _unpacked(source)
+    except (EOFError, OSError, RuntimeError, lzma.LZMAError, zipfile.BadZipFile, zlib.error) as e:
+        raise InputError(f"The compressed data is damaged or cut short: {e}.") from e
+
+
+def _in_memory(raw: bytes) -> Source:
+    return Source(raw[:HEAD_BYTES], raw)
+
+
+def _unpacked(source: Source) -> Source:
+    for magic, decompress in _COMPRESSIONS.items():
+        if re.match(magic, source.head):
+            return _in_memory(decompress(source.read()))
+    if not source.head.startswith(b"PK\x03\x04"):
+        return source
+    with zipfile.ZipFile(io.BytesIO(source.read())) as archive:
+        names = [name for name in archive.namelist() if not re.search("/$|^__MACOSX/", name)]
+        if "[Content_Types].xml" in names or "mimetype" in names:  # a workbook
+            return source
+        if len(names) != 1:
+            raise InputError(f"The archive holds {listing(names)}. Unpack the one that you want.")
+        return _in_memory(archive.read(names[0]))

@@ -1,0 +1,96 @@
+"""Give a table its types, find its time and sort by it."""
+
+import polars as pl
+
+from visiplex.errors import InputError
+from visiplex.inputs.files.codes import blank_codes
+from visiplex.inputs.files.dates import compact_dates, holds_dates, parse_times
+from visiplex.inputs.files.names import (
+    DATE_NAMES,
+    find_time_column,
+    is_time_name,
+    matching,
+    plain,
+    unnamed,
+)
+from visiplex.inputs.files.numbers import parse_numbers, without_marks
+from visiplex.inputs.files.options import Options
+from visiplex.inputs.files.parts import holds_clocks, join_parts, read_clocks
+from visiplex.inputs.files.shapes import name_price_bars, unfold_months
+from visiplex.inputs.files.table import Table
+
+
+def arrange(table: Table, options: Options) -> str | None:
+    """Bring a table to its final form, and return the name of its time column."""
+    if table.frame.is_empty():
+        raise InputError("There are no rows of data.")
+    other_dates = _parse_dates(table, options)
+    parse_numbers(table, options, skip=other_dates)
+    _parse_compact_dates(table, options)
+    time = unfold_months(table, options.time) or join_parts(table, options.time)
+    time = find_time_column(table.frame.schema, time)
+    if time is not None:
+        times = _checked_times(table, table.frame[time], options)
+        frame = table.frame.drop(time).insert_column(0, times)
+        if not times.is_sorted():
+            frame = frame.sort(pl.first(), maintain_order=True)
+        table.frame = name_price_bars(frame)
+    blank_codes(table, time, options)
+    return time
+
+
+def _parse_dates(table: Table, options: Options) -> list[str]:
+    """Parse the text columns that may be the time. Return those left as text, unchosen."""
+    frame = table.frame
+    chosen = matching(frame.columns, options.time) if options.time else []
+    dated = [c.name for c in frame if c.dtype == pl.String and holds_dates(c)]
+    wanted = [name for name in dated if name in chosen] or dated
+    if chosen and chosen[0] not in dated and not holds_clocks(frame[chosen[0]]):
+        wanted = []
+    if options.dates and not wanted:
+        named = [name for name in frame.columns if is_time_name(name)]
+        wanted = (chosen or named or frame.columns)[:1] if "first" not in options.dates else []
+    for name in wanted:
+        text = frame[name]
+        text = without_marks(text, options.marks) if options.marks and name in dated else text
+        times = parse_times(text, options.dates, places=table.places)
+        table.frame = table.frame.with_columns(times)
+    return [name for name in dated if name not in wanted]
+
+
+def _parse_compact_dates(table: Table, options: Options) -> None:
+    """Read 20200131 as a date where the column's name or place says that it is a time."""
+    for column in table.frame:
+        chosen = options.time is not None and matching([column.name], options.time)
+        if not (chosen or is_time_name(column.name) or column.name == unnamed(0)):
+            continue
+        if (dates := compact_dates(column)) is not None:
+            table.frame = table.frame.with_columns(dates)
+        elif plain(column.name) in DATE_NAMES and column.dtype.is_integer():
+            # Taken as counts, these would leap at the end of each month.
+            packed = column.cast(pl.String).str.len_bytes().is_in([6, 8])
+            unread = (
+                parse_times(column.cast(pl.String), "%Y%m%d", places=table.places)
+                if packed.any()
+                else column
+            )
+            table.frame = table.frame.with_columns(unread)
+
+
+def _checked_times(table: Table, times: pl.Series, options: Options) -> pl.Series:
+    if holds_clocks(times):
+        clocks, times = times, (read_clocks(times, table.places) / 1e9).alias(times.name)
+        table.places.refuse(
+            times.diff() < -43_200,
+            clocks,
+            "may be on the next day, and no column gives the date. Add one, or pass time=.",
+        )
+        table.notes.append(f"{times.name!r} has no dates, and was read as seconds since midnight.")
+    times = parse_times(times, options.dates, places=table.places)
+    if not (times.dtype.is_numeric() or times.dtype.is_temporal()):
+        raise InputError(f"Column {times.name!r} holds no times. Choose another with time=.")
+    unknown = ~times.is_finite().fill_null(False) if times.dtype.is_float() else times.is_null()
+    table.places.refuse(
+        unknown, times, "leaves the row without a time. Fill it in, or pass time= or footer=."
+    )
+    return times
