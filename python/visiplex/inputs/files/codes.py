@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 
 import numpy as np
 import polars as pl
 
 from visiplex.inputs.files.options import Options
+from visiplex.inputs.files.spellings import as_float
 from visiplex.inputs.files.table import Table
 
 _NINES = [float("9" * whole + "." + "9" * part) for whole in range(2, 10) for part in range(5)]
@@ -37,21 +37,18 @@ def declared_codes(lines: Iterable[str]) -> set[float]:
 
 
 def is_usual_code(text: str) -> bool:
-    with suppress(ValueError):
-        return float(text) in _USUAL
-    return False
+    return as_float(text) in _USUAL
 
 
 def blank_codes(table: Table, time: str | None, options: Options) -> None:
     """Make fill codes and NaN null, and note how many values each column lacks."""
-    declared = set(table.codes)
-    for mark in options.marks:
-        with suppress(ValueError):
-            declared.add(float(mark))
+    declared = table.codes | options.codes
     columns = []
     for column in table.frame:
-        if column.name == time or not (column.dtype.is_integer() or column.dtype.is_float()):
+        if column.name == time or not column.dtype.is_numeric():
             continue
+        if column.dtype.is_decimal():
+            column = column.cast(pl.Float64)
         if column.dtype.is_float() and column.is_nan().any():
             column = column.fill_nan(None)
         column, codes = _blank(column, declared)
@@ -106,9 +103,11 @@ def _lies_far(code: float, repeats: bool, real: np.ndarray) -> bool:
     if code < min(low, 0):
         gap, tail = low - code, float(real[min(10, len(real) - 1)]) - low
         # Below a quantity that is never negative, such as rain, a smaller gap is proof.
-        return gap > -low and (gap > high - low or gap > (2 if low >= 0 else 5) * tail)
+        return 2 * gap > -low and (gap > high - low or gap > (2 if low >= 0 else 5) * tail)
     if code > high:
         # Spikes go upward, and 99 is an everyday number, so one alone must lie much farther.
         factor = 1.5 if repeats else 20 if code < 100 else 5
-        return code - high > factor * max(high - low, abs(high)) and (code > 100 or len(real) > 2)
+        return code - high > factor * max(high - low, abs(high)) and (
+            code > 100 or len(real) > (2 if repeats else 9)
+        )
     return repeats and 0 < 2 * code < low and low - code > high - low

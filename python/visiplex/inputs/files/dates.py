@@ -72,7 +72,18 @@ def compact_dates(column: pl.Series) -> pl.Series | None:
     return times.alias(column.name) if times.count() == column.count() else None
 
 
-def without_midnights(times: pl.Series) -> pl.Series:
+def dotted_months(column: pl.Series) -> pl.Series | None:
+    """Read 01.2020 or 2020.01 as a month, if the whole column is spelled so."""
+    if not (column.dtype == pl.String or column.dtype.is_float()) or column.n_unique() < 2:
+        return None
+    text = column.cast(pl.String).str.replace(r"^([0-9]{4})\.1$", "$1.10")
+    month, year = "(?:0[1-9]|1[0-2])", "(?:1[6-9]|20)[0-9]{2}"
+    if not text.str.contains(rf"^(?:{month}\.{year}|{year}\.{month})$").all():
+        return None
+    return parse_times(text.str.replace(".", "-", literal=True))
+
+
+def _without_midnights(times: pl.Series) -> pl.Series:
     """Make dates of times that a spreadsheet stored with a clock that is always zero."""
     naive = isinstance(times.dtype, pl.Datetime) and times.dtype.time_zone is None
     return times.dt.date() if naive and (times.dt.time().cast(pl.Int64) == 0).all() else times
@@ -85,7 +96,7 @@ def iso_parser(name: str, example: str) -> pl.Expr | None:
     between, seconds, fraction, utc = match.groups("")
     text = pl.col(name)
     # The parser would take 20-01-02 for a date in the year 20.
-    text = pl.when(text.str.len_bytes() == len(example)).then(text).otherwise(text + "?")
+    text = pl.when(text.str.len_bytes() != len(example)).then(pl.lit("?")).otherwise(text)
     if not between:
         return text.str.to_date("%Y-%m-%d", cache=False)
     clock = "%H:%M" + (":%S" if seconds else "") + (f".%{len(fraction) - 1}f" if fraction else "")
@@ -123,7 +134,7 @@ def _from_epoch(text: pl.Series, epoch: str) -> pl.Series:
     counts = (text.cast(pl.Float64, strict=False) - zero) * microseconds
     counts = counts.set((counts.abs() > 2.5e17).fill_null(False), None)  # past the year 9999
     if epoch == "excel":  # a fraction of a day is good to a millisecond
-        return without_midnights((counts / 1000).round().cast(pl.Int64).cast(pl.Datetime("ms")))
+        return _without_midnights((counts / 1000).round().cast(pl.Int64).cast(pl.Datetime("ms")))
     return counts.round().cast(pl.Int64).cast(pl.Datetime("us", "UTC"))
 
 

@@ -13,23 +13,25 @@ def parse_days(text: pl.Series, order: str | None, places: Places) -> pl.Series:
     """Read the `date` group of `spellings.STAMP`. A date that does not exist is null."""
     distinct = text.drop_nulls().unique(maintain_order=True)
     fields = _fields(distinct)
-    readings = {name: _read(fields, name) for name in ([order] if order else ORDERS)}
+    # By custom 31-Mar-24 starts with its day.
+    open_orders = list(ORDERS) if fields["b"].str.contains("^[0-9]").any() else ["day-first"]
+    readings = {name: _read(fields, name) for name in ([order] if order else open_orders)}
     most = max(days.count() for days in readings.values())
     readings = {name: days for name, days in readings.items() if days.count() == most}
     # Nearly any 18/03/25 could be year first too, but then its dates would jump about.
-    if "year-first" in readings and any(map(_is_ordered, readings.values())):
-        ordered = _is_ordered(readings["year-first"])
-        if not ordered:
-            del readings["year-first"]
-        elif sum(map(_is_ordered, readings.values())) == 1:
-            readings = {"year-first": readings["year-first"]}
+    ordered = [name for name, days in readings.items() if _is_ordered(days)]
+    if ordered == ["year-first"]:
+        readings = {"year-first": readings["year-first"]}
+    elif ordered and "year-first" not in ordered:
+        readings.pop("year-first", None)
     days, *others = readings.values()
     if most == len(distinct):
         for other in others:
             choices = " or ".join(f"dates={name!r}" for name in readings)
             disputed = text.is_in(distinct.filter(days != other).implode())
             places.refuse(disputed, text, f"can be read as more than one date. Pass {choices}.")
-    return text.replace_strict(distinct, days, default=None, return_dtype=pl.Date)
+    spread = pl.lit(text).replace_strict(distinct, days, default=None, return_dtype=pl.Date)
+    return pl.select(spread).to_series()
 
 
 def from_parts(year: pl.Expr, month: pl.Expr, day: pl.Expr) -> pl.Expr:

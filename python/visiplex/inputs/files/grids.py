@@ -14,11 +14,17 @@ from visiplex.inputs.files.spellings import Kind, kind_of
 from visiplex.inputs.files.table import Places, Row, Table, quote
 from visiplex.inputs.files.text import Grid
 
+_ONE_NUMBER = re.compile(r"[-+]?[0-9]+(?:[ .,][0-9]{3})*(?:[.,][0-9]+)?")
+
 
 def tabulate(grid: Grid, options: Options) -> Table:
     rows = [row for row in grid.rows if not options.footer or row.line < options.footer]
     rows = choose_table(_below_header(rows, options), options.table, grid.unit)
     profile = Profile(rows, options.marks)
+    if 0 not in profile.kinds:  # a label may start with the mark of a comment
+        labelled = (row for row in grid.comments if rows[0].line < row.line <= rows[-1].line + 1)
+        data = (r for r in labelled if len(r.cells) == profile.width and profile.is_surely_data(r))
+        rows = sorted([*rows, *(Row(r.line, ["#" + r.cells[0], *r.cells[1:]]) for r in data)])
     start, end = find_body(rows, profile, options)
     if not (body := rows[start:end]):
         raise InputError("There are no rows of data below the header.")
@@ -30,8 +36,8 @@ def tabulate(grid: Grid, options: Options) -> Table:
             raise InputError(f"header={options.header} is an empty {grid.unit}.")
     if grid.separator == " ":
         header, body = _align_words(header, body, profile, options)
-    if grid.separator == "," and options.separator is None and not header and start:
-        _refuse_decimal_commas(rows[start - 1], body)
+    if grid.separator and options.separator is None and not header and start:
+        _refuse_split_numbers(rows[start - 1], body, grid.separator)
     _refuse_unnamed_numbers(header, body, grid.unit)
 
     width = max(len(row.cells) for row in (*header, *body))
@@ -42,7 +48,7 @@ def tabulate(grid: Grid, options: Options) -> Table:
     )
     around = [*rows[:start], *rows[end:], *grid.comments, *header]
     codes = declared_codes(" ".join(row.cells) for row in around)
-    skipped = [row.line for row in (*rows[:start], *rows[end:]) if row not in header]
+    skipped = sorted({r.line for r in (*rows[:start], *rows[end:])} - {r.line for r in header})
     notes = [_left_out(skipped, grid.unit)] if skipped else []
     return Table(frame, Places(grid.unit, [row.line for row in body]), notes, codes, grid.separator)
 
@@ -90,13 +96,14 @@ def _align_words(
     )
 
 
-def _refuse_decimal_commas(above: Row, body: list[Row]) -> None:
+def _refuse_split_numbers(above: Row, body: list[Row], separator: str) -> None:
     """One name over 1,5 and 2,25 may be one column, or a title over two."""
-    pairs = (re.fullmatch(r"[-+]?[0-9.]+(,[0-9]+)?", ",".join(row.cells)) for row in body)
-    if len(above.cells) == 1 and all(pairs):
+    split = next((row for row in body if len(row.cells) > 1), None)
+    lines = (separator.join(row.cells) for row in body)
+    if split and len(above.cells) == 1 and all(map(_ONE_NUMBER.fullmatch, lines)):
         raise InputError(
-            f"line {body[0].line}: {quote(','.join(body[0].cells))} may be one number or two. "
-            "Pass decimal=',' or separator=','."
+            f"line {split.line}: {quote(separator.join(split.cells))} may be one number or "
+            f"several. For one, pass decimal= and separator=';'. Else pass separator={separator!r}."
         )
 
 

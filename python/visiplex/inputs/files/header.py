@@ -6,7 +6,7 @@ from itertools import accumulate
 from visiplex.errors import InputError
 from visiplex.inputs.files.codes import DECLARATION
 from visiplex.inputs.files.layout import Profile
-from visiplex.inputs.files.names import is_time_name, plain, unnamed, unused
+from visiplex.inputs.files.names import heads_times, literal, plain, unnamed, unused
 from visiplex.inputs.files.spellings import Kind, kind_of
 from visiplex.inputs.files.table import Row, quote
 
@@ -25,15 +25,16 @@ def find_header(above: list[Row], comments: list[Row], first: Row, profile: Prof
     if not full:
         # NumPy and many data centres write the header as a comment.
         fitting = [r for r in comments if r.line < first.line and len(r.cells) == profile.width]
-        timed = [row for row in fitting if any(map(is_time_name, row.cells))]
+        timed = [row for row in fitting if any(map(heads_times, row.cells))]
         return timed[:1] or [row for row in fitting if row.line == first.line - 1]
 
     last = block[-1]
     if len(full) > 1 and last is not full[-1] and len(last.cells) == 1:  # pandas names the index
         return [*full, last]
-    timed = [row for row in full if any(map(is_time_name, row.cells))]
-    names = (timed or [row for row in full if not _holds_units(row)] or full)[0 if timed else -1]
-    if _repeats(names):
+    timed = [row for row in full if any(map(heads_times, row.cells))]
+    named = [row for row in full if not _holds_units(row)] or full
+    names = timed[0] if timed else max(reversed(named), key=lambda row: sum(map(bool, row.cells)))
+    if _repeats(names) or any(_repeats(row) and _count_fields(row) for row in full):
         levels = [row for row in block if any(row.cells[1:]) and not _holds_units(row)]
         return levels or [names]
     if not timed and len(full) > 1 and names is full[-1] and not profile.is_dated:
@@ -76,18 +77,22 @@ def column_names(header: list[Row], width: int) -> list[str]:
         name = " ".join(cells[position].split()) if position < len(cells) else ""
         if declaration := DECLARATION.search(name):
             name = name[: declaration.start()].rstrip(" ([,;:") or name
-        names[unused(name or unnamed(position), names)] = None
+        names[unused(literal(name) or unnamed(position), names)] = None
     return list(names)
 
 
 def _flatten(header: list[Row], width: int) -> list[str]:
     """Join the levels as '<series> <field>', whichever comes first in the file."""
-    levels = [row for row in header if len(row.cells) > 1]
-    levels.sort(key=lambda row: len(_FIELDS & set(map(plain, row.cells))))
-    # A merged cell names the columns up to the next name.
-    spread = [
-        list(accumulate((row.cell(c) for c in range(1, width)), lambda left, cell: cell or left))
-        for row in levels
-    ]
+    levels = sorted((row for row in header if len(row.cells) > 1), key=_count_fields)
+    spread = [_spread([row.cell(column) for column in range(1, width)]) for row in levels]
     corner = next((row.cells[0] for row in reversed(header) if row.cells[0]), "")
     return [corner, *(" ".join(filter(None, words)) for words in zip(*spread, strict=True))]
+
+
+def _count_fields(row: Row) -> int:
+    return len(_FIELDS & set(map(plain, row.cells)))
+
+
+def _spread(cells: list[str]) -> list[str]:
+    """A merged cell names the columns up to the next name."""
+    return list(accumulate(cells, lambda left, cell: cell or left))

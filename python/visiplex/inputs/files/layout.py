@@ -5,17 +5,18 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
+from statistics import multimode
 
 from visiplex.errors import InputError
 from visiplex.inputs.files.codes import is_usual_code
-from visiplex.inputs.files.names import is_time_name
+from visiplex.inputs.files.names import heads_times
 from visiplex.inputs.files.options import Options
 from visiplex.inputs.files.spellings import VALUES, Kind, kind_of
 from visiplex.inputs.files.table import Row
 
 _SUMMARY = re.compile(
     r"(?i)(grand |sub)?(totals?|sum|summe|gesamt|mean|average|avg|median|std|count|rows|records"
-    r"|(min|max)(imum)?|highest|lowest)\b"
+    r"|(min|max)(imum)?|highest|lowest|sources?|notes?)\b"
 )
 
 
@@ -29,7 +30,8 @@ class Profile:
         sample = [row for row in valued if _is_solid(row)] or valued
         if not sample:
             raise InputError("There are no rows with numbers. Check the file, or pass separator=.")
-        self.width = max(Counter(len(row.cells) for row in sample).items(), key=_by_count)[0]
+        self.width = max(multimode(len(row.cells) for row in sample))
+        self.is_fractional = all("." in cell for cell in sample[-1].cells)
         self.kinds: dict[int, Kind] = {}  # of the columns that hold values
         for column in range(self.width):
             seen = Counter(self.kind(row, column) for row in sample)
@@ -72,16 +74,12 @@ class Profile:
 
     def is_heading(self, row: Row) -> bool:
         """Whether a row names the columns, perhaps by numbers."""
-        if any(map(is_time_name, row.cells[: self.key + 1])):
+        if any(map(heads_times, row.cells[: self.key + 1])):
             return True
         counted = [str(number) for number in range(self.width)]
         if self.width > 1 and row.cells == ["", *counted[:-1]]:  # a pandas frame without names
             return True
-        return self.width > 2 and row.cells == counted
-
-
-def _by_count(item: tuple[int, int]) -> tuple[int, int]:
-    return item[1], item[0]
+        return self.width > 2 and row.cells == counted and self.is_fractional
 
 
 def _has_value(row: Row) -> bool:
@@ -136,11 +134,6 @@ def _first_row(rows: list[Row], start: int, profile: Profile) -> int:
     while start > 0:
         row = rows[start - 1]
         if profile.is_heading(row) or not profile.may_be_data(row) or _is_year_range(row, rows):
-            break
-        # Over dates, a word and whole numbers are a header, unless there is one above them.
-        undated = profile.is_dated and profile.kind(row, profile.key) is not Kind.DATE
-        topmost = start == 1 or len(rows[start - 2].cells) < profile.width
-        if undated and topmost and not re.search(r"[0-9]", row.cell(profile.key)):
             break
         start -= 1
     return start

@@ -29,12 +29,28 @@ def is_time_name(name: str) -> bool:
     return plain(name) in TIME_NAMES and not (plain(name) == "t" and "T" in name[:2])
 
 
+def heads_times(name: str) -> bool:
+    """Whether a cell could head a column of times, which marks its row as the header."""
+    return is_time_name(name) or plain(name) in ("day", "week", "month", "quarter", "period")
+
+
+def is_label_name(name: str) -> bool:
+    """Whether a column says whose row it is, so that 0005 in it is a name and no number."""
+    labels = r"ticker|symbol|name|isin|cusip|station|.*station(id|number|code)"
+    return re.fullmatch(labels, plain(name)) is not None
+
+
 def unnamed(position: int) -> str:
     return f"column_{position + 1}"
 
 
 def is_unnamed(name: str) -> bool:
     return re.fullmatch(r"column_\d+", name) is not None
+
+
+def literal(name: str) -> str:
+    """Change a name that Polars would take for a pattern of names."""
+    return name + "_" if re.fullmatch(r"(?s)\*|\^.*\$", name) else name
 
 
 def unused(name: str, taken: Iterable[str]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 import polars as pl
 
+from visiplex.inputs.files.names import is_label_name
 from visiplex.inputs.files.options import Options
 from visiplex.inputs.files.spellings import MISSING, NUMBER, ORNAMENT
 from visiplex.inputs.files.table import Table
@@ -17,7 +18,7 @@ def parse_numbers(table: Table, options: Options, skip: Collection[str]) -> None
     """Convert each text column that holds numbers. A stray word among them is an error."""
     bare: dict[str, pl.Series] = {}
     for column in table.frame.select(pl.col(pl.String)):
-        if column.name not in skip:
+        if column.name not in skip and not _is_plainly_labels(column, options.marks):
             text = _expand_magnitudes(without_marks(column, options.marks))
             if _holds_numbers(text):
                 bare[column.name] = _strip_ornaments(text)
@@ -53,6 +54,13 @@ def without_marks(column: pl.Series, marks: frozenset[str] = frozenset()) -> pl.
     if marks:
         missing |= text.str.to_lowercase().is_in(list(marks))
     return text.set(missing.fill_null(False), None)
+
+
+def _is_plainly_labels(column: pl.Series, marks: frozenset[str]) -> bool:
+    """Spare a long column of names the full examination."""
+    sample = without_marks(column.gather_every(len(column) // 5000 + 1), marks)
+    wordy = sample.count() > 0 and not sample.str.contains("[0-9]").any()
+    return wordy or (is_label_name(column.name) and not sample.str.contains(r"\.[0-9]").any())
 
 
 def _holds_numbers(text: pl.Series) -> bool:

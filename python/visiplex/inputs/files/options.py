@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from typing import TypedDict
 
 from visiplex.errors import InputError, check_choice, check_count
+from visiplex.inputs.files.spellings import as_float
 
 
 class ReadOptions(TypedDict, total=False):
@@ -61,7 +63,13 @@ class Options:
             return list(self.missing)
         return [] if self.missing is None else [self.missing]
 
-    @property
+    @cached_property
     def marks(self) -> frozenset[str]:
-        """What the user calls missing, in lower case."""
-        return frozenset(str(mark).strip().lower() for mark in self._missing)
+        """The words that the user calls missing, in lower case."""
+        words = (str(mark).strip().lower() for mark in self._missing)
+        return frozenset(word for word in words if as_float(word) is None)
+
+    @property
+    def codes(self) -> set[float]:
+        """The numbers that the user calls missing."""
+        return {code for mark in self._missing if (code := as_float(str(mark))) is not None}

@@ -4,7 +4,7 @@ import polars as pl
 
 from visiplex.errors import listing
 from visiplex.inputs.files.days import from_parts
-from visiplex.inputs.files.names import YEAR_NAMES, is_unnamed, matching, plain, unused
+from visiplex.inputs.files.names import YEAR_NAMES, is_unnamed, matching, plain, unnamed, unused
 from visiplex.inputs.files.spellings import MONTHS
 from visiplex.inputs.files.table import Table
 
@@ -26,9 +26,10 @@ def unfold_months(table: Table, time: str | None) -> str | None:
     valid = years.is_between(1, 9999) & (years % 1 == 0)
     table.places.refuse(~valid.fill_null(False), years, "is not a year.")
 
-    # What stands between the year and January, or is text, says whose row it is.
+    # Text says whose row it is. Where years repeat, so do the numbers before January.
     others = frame.drop(year, *months)
     before = frame.columns[: min(map(frame.columns.index, months))]
+    before = before if years.is_duplicated().any() else []
     labels = [c.name for c in others if c.name in before or (c.dtype == pl.String and c.count())]
     if summaries := [name for name in others.columns if name not in labels]:
         table.notes.append(f"Columns that are not months were left out: {listing(summaries)}.")
@@ -64,6 +65,17 @@ def _month_columns(frame: pl.DataFrame) -> list[str]:
     return [name for _, name in months if all(frame.schema[n].is_numeric() for _, n in months)]
 
 
+def drop_row_numbers(table: Table) -> None:
+    """Drop the count of rows that pandas and R write in a first column without a name."""
+    first, *others = table.frame.get_columns()
+    if first.name != unnamed(0) or all(is_unnamed(column.name) for column in others):
+        return
+    counts = first.dtype.is_integer() and not first.has_nulls() and first[0] in (0, 1)
+    if counts and (first.diff() == 1).all():
+        table.frame = table.frame.drop(first.name)
+        table.notes.append("The first column only numbers the rows, and was left out.")
+
+
 def name_price_bars(frame: pl.DataFrame) -> pl.DataFrame:
     """Name the columns after the time Open, High, Low, Close and Volume, if they behave so."""
     values = frame[:, 1:]
@@ -74,7 +86,7 @@ def name_price_bars(frame: pl.DataFrame) -> pl.DataFrame:
     bounded = all(((low <= end) & (end <= high)).all() for end in (opening, close))
     # Four series that merely keep their order would pass that. In bars, the ends change places.
     crossing = (opening < close).any() and (opening > close).any()
-    counted = all(((volume >= 0).all() for volume in values.get_columns()[4:]))
+    counted = all((volume >= 0).all() for volume in values.get_columns()[4:])
     if not (bounded and crossing and counted):
         return frame
     return frame.rename(dict(zip(values.columns, _BAR, strict=False)))

@@ -19,6 +19,15 @@ _COMPRESSIONS = {
     rb"BZh[1-9]1AY": bz2.decompress,
     rb"\xfd7zXZ": lzma.decompress,
 }
+_DAMAGE = (
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
 @dataclass(frozen=True)
@@ -46,8 +55,10 @@ def open_source(path: str) -> Source:
         source = _in_memory(file.read_bytes())
     try:
         return _unpacked(source)
-    except (EOFError, OSError, RuntimeError, lzma.LZMAError, zipfile.BadZipFile, zlib.error) as e:
-        raise InputError(f"The compressed data is damaged or cut short: {e}.") from e
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise InputError(f"The compressed data is damaged or cut short: {error}.") from error
 
 
 def _in_memory(raw: bytes) -> Source:

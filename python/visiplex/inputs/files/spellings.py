@@ -85,3 +85,10 @@ def kind_of(cell: str, marks: frozenset[str] = frozenset()) -> Kind:
     if re.match(MISSING, cell) or cell.lower() in marks:
         return Kind.MISSING
     return Kind.CLOCK if re.match(TIME_OF_DAY, cell) else Kind.WORD
+
+
+def as_float(text: str) -> float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return None

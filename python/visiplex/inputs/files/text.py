@@ -13,7 +13,11 @@ from visiplex.inputs.files.table import Row
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 # A spreadsheet's #N/A or #DIV/0! is a cell.
 _COMMENT = re.compile(r"\s*(?:#(?!N/?[AV]\b|[A-Z/0]+[!?]|#{3,}[,;\t])+|%+ |//|```)")
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 40, 8000
+# A line with another separator, whose commas all stand inside numbers: 1,5;2,5 or 1880 -0,19.
+_DECIMAL_COMMAS = re.compile(
+    r"(?=.*[;\t|])(?:[^,]|(?<=[0-9]),(?=[0-9]))*|[-/:.0-9]+(?: -?(?:0|[1-9][0-9.]*)(?:,[0-9]+)?)+"
+)
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 25, 8000
 
 
 @dataclass
@@ -43,6 +47,9 @@ def decode(raw: bytes, encoding: str | None) -> str:
 
 def split_rows(text: str, options: Options) -> Grid:
     """Split text into cells, and set its comment lines apart."""
+    if (at := text.find("\0")) >= 0:
+        line_number = text.count("\n", 0, at) + 1
+        raise InputError(f"line {line_number} holds a zero byte. If this is text, pass encoding=.")
     lines = io.StringIO(text.rstrip("\x1a"), newline=None).readlines()
     comments = {}
     for index, line in enumerate(lines):
@@ -96,10 +103,10 @@ def _sniff(lines: list[str], decimal: str | None) -> str:
     data = [line for line in filled if len(re.findall("[0-9]", line)) * 4 > len(line)] or filled
     count = max(2, min(_SAMPLE_LINES, _SAMPLE_CHARACTERS // max(map(len, data), default=1)))
     middle = data[max(0, len(data) - count) // 2 :][:count]
-    sample = "\n".join(
-        re.sub(r"[ \t]{2,}(?<! \t)(?<!\t\t)", " ", line.strip(" \n")) for line in middle
-    )
-    candidates = [";", "\t", "|", " "] + ([","] if decimal != "," or '"' in sample else [])
+    sample = "\n".join(re.sub(" +", " ", line.strip(" \n")) for line in middle)
+    has_decimal_commas = all(map(_DECIMAL_COMMAS.fullmatch, sample.split("\n")))
+    commas_part = not has_decimal_commas and (decimal != "," or '"' in sample)
+    candidates = [";", "\t", "|", " "] + ([","] if commas_part else [])
     dialect = Sniffer().sniff(sample, candidates) if sample else None
     # With one column any separator will do, so long as it is not in the cells.
     return dialect.delimiter if dialect and dialect.delimiter else "\t" if "," in sample else ","

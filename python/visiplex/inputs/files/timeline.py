@@ -4,11 +4,12 @@ import polars as pl
 
 from visiplex.errors import InputError
 from visiplex.inputs.files.codes import blank_codes
-from visiplex.inputs.files.dates import compact_dates, holds_dates, parse_times
+from visiplex.inputs.files.dates import compact_dates, dotted_months, holds_dates, parse_times
 from visiplex.inputs.files.names import (
     DATE_NAMES,
     find_time_column,
     is_time_name,
+    literal,
     matching,
     plain,
     unnamed,
@@ -16,7 +17,7 @@ from visiplex.inputs.files.names import (
 from visiplex.inputs.files.numbers import parse_numbers, without_marks
 from visiplex.inputs.files.options import Options
 from visiplex.inputs.files.parts import holds_clocks, join_parts, read_clocks
-from visiplex.inputs.files.shapes import name_price_bars, unfold_months
+from visiplex.inputs.files.shapes import drop_row_numbers, name_price_bars, unfold_months
 from visiplex.inputs.files.table import Table
 
 
@@ -24,23 +25,26 @@ def arrange(table: Table, options: Options) -> str | None:
     """Bring a table to its final form, and return the name of its time column."""
     if table.frame.is_empty():
         raise InputError("There are no rows of data.")
+    table.frame.columns = list(map(literal, table.frame.columns))
     other_dates = _parse_dates(table, options)
     parse_numbers(table, options, skip=other_dates)
     _parse_compact_dates(table, options)
+    if options.time != unnamed(0):
+        drop_row_numbers(table)
     time = unfold_months(table, options.time) or join_parts(table, options.time)
     time = find_time_column(table.frame.schema, time)
     if time is not None:
-        times = _checked_times(table, table.frame[time], options)
-        frame = table.frame.drop(time).insert_column(0, times)
-        if not times.is_sorted():
-            frame = frame.sort(pl.first(), maintain_order=True)
-        table.frame = name_price_bars(frame)
+        table.frame = name_price_bars(_sorted_by(table, time, options))
     blank_codes(table, time, options)
     return time
 
 
 def _parse_dates(table: Table, options: Options) -> list[str]:
     """Parse the text columns that may be the time. Return those left as text, unchosen."""
+    for column in table.frame:
+        if plain(column.name) in (*DATE_NAMES, "month", "monat") and not options.dates:
+            months = dotted_months(column)
+            table.frame = table.frame.with_columns(column if months is None else months)
     frame = table.frame
     chosen = matching(frame.columns, options.time) if options.time else []
     dated = [c.name for c in frame if c.dtype == pl.String and holds_dates(c)]
@@ -66,18 +70,29 @@ def _parse_compact_dates(table: Table, options: Options) -> None:
             continue
         if (dates := compact_dates(column)) is not None:
             table.frame = table.frame.with_columns(dates)
-        elif plain(column.name) in DATE_NAMES and column.dtype.is_integer():
-            # Taken as counts, these would leap at the end of each month.
-            packed = column.cast(pl.String).str.len_bytes().is_in([6, 8])
-            unread = (
-                parse_times(column.cast(pl.String), "%Y%m%d", places=table.places)
-                if packed.any()
-                else column
+        elif plain(column.name) in DATE_NAMES and column.dtype.is_numeric() and not chosen:
+            # Taken as counts, dates such as 200131 would leap at the end of each month.
+            table.places.refuse(
+                column.is_between(10**4, 10**8),
+                column,
+                "may stand for a date. Pass dates='excel' or a format such as dates='%y%m%d', "
+                f"or keep the numbers with time={column.name!r}.",
             )
-            table.frame = table.frame.with_columns(unread)
 
 
-def _checked_times(table: Table, times: pl.Series, options: Options) -> pl.Series:
+def _sorted_by(table: Table, time: str, options: Options) -> pl.DataFrame:
+    times, rest = _as_times(table, table.frame[time], options), table.frame.drop(time)
+    frame = pl.DataFrame([times, *rest])
+    unknown = ~times.is_finite().fill_null(False) if times.dtype.is_float() else times.is_null()
+    if unknown.any():
+        empty = frame.select(pl.all_horizontal(pl.all().is_null())).to_series()
+        complaint = "leaves the row without a time. Fill it in, or pass time= or footer=."
+        table.places.refuse(unknown & ~empty, times, complaint)
+        frame = frame.filter(~empty)
+    return frame if frame[time].is_sorted() else frame.sort(pl.first(), maintain_order=True)
+
+
+def _as_times(table: Table, times: pl.Series, options: Options) -> pl.Series:
     if holds_clocks(times):
         clocks, times = times, (read_clocks(times, table.places) / 1e9).alias(times.name)
         table.places.refuse(
@@ -89,8 +104,4 @@ def _checked_times(table: Table, times: pl.Series, options: Options) -> pl.Serie
     times = parse_times(times, options.dates, places=table.places)
     if not (times.dtype.is_numeric() or times.dtype.is_temporal()):
         raise InputError(f"Column {times.name!r} holds no times. Choose another with time=.")
-    unknown = ~times.is_finite().fill_null(False) if times.dtype.is_float() else times.is_null()
-    table.places.refuse(
-        unknown, times, "leaves the row without a time. Fill it in, or pass time= or footer=."
-    )
     return times
