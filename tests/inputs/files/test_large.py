@@ -46,3 +46,13 @@ def test_late_surprises(load_text, line, expected, encoding):
 def test_late_errors_name_their_line(columns, line):
     with pytest.raises(InputError, match="line 2502"):
         columns(with_late_line(line))
+
+
+def test_a_footer_under_labels_is_no_row(columns):
+    rows = "".join(f"a long name,{row}\n" for row in range(5000))
+    assert columns(f"site,v\n{rows}All rights reserved\n")["v"] == list(range(5000))
+
+
+def test_more_than_a_thousand_columns(load_text):
+    rows = [tuple(range(start, start + 1001)) for start in (2000, 4000)]
+    assert load_text("\n".join(",".join(map(str, row)) for row in rows)).frame.rows() == rows

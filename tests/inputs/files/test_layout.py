@@ -143,3 +143,8 @@ def test_a_row_a_year_becomes_a_row_a_month(load_text):
     loaded = load_text("\n".join([f"YEAR,{months},Annual", *rows]))
     assert loaded.frame.rows() == [(date(2000 + n // 12, n % 12 + 1, 1), n) for n in range(24)]
     assert loaded.notes == ("Columns that are not months were left out: 'Annual'.",)
+
+
+def test_dashes_under_the_header(columns):
+    assert columns("a b\n--- ---\n1 2\n3 4\n") == {"a": [1, 3], "b": [2, 4]}
+    assert columns("a,b\n-,-\n1,-\n3,4\n") == {"a": [None, 1, 3], "b": [None, None, 4]}

@@ -30,8 +30,8 @@ def parse_days(text: pl.Series, order: str | None, places: Places) -> pl.Series:
             choices = " or ".join(f"dates={name!r}" for name in readings)
             disputed = text.is_in(distinct.filter(days != other).implode())
             places.refuse(disputed, text, f"can be read as more than one date. Pass {choices}.")
-    spread = pl.lit(text).replace_strict(distinct, days, default=None, return_dtype=pl.Date)
-    return pl.select(spread).to_series()
+    dates: pl.Series = text.replace_strict(distinct, days, default=None, return_dtype=pl.Date)
+    return dates
 
 
 def from_parts(year: pl.Expr, month: pl.Expr, day: pl.Expr) -> pl.Expr:

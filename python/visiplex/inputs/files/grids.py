@@ -34,18 +34,19 @@ def tabulate(grid: Grid, options: Options) -> Table:
         header = [row for row in (*grid.rows, *grid.comments) if row.line == options.header]
         if options.header and not header:
             raise InputError(f"header={options.header} is an empty {grid.unit}.")
+    if header and _starts_with_rule(body):
+        start, body = start + 1, body[1:]
     if grid.separator == " ":
         header, body = _align_words(header, body, profile, options)
     if grid.separator and options.separator is None and not header and start:
         _refuse_split_numbers(rows[start - 1], body, grid.separator)
     _refuse_unnamed_numbers(header, body, grid.unit)
 
-    width = max(len(row.cells) for row in (*header, *body))
+    names = column_names(header, max(len(row.cells) for row in (*header, *body)))
     columns = zip_longest(*(row.cells for row in body), fillvalue="")
     frame = pl.DataFrame(
-        pl.Series(name, cells or [""] * len(body), pl.String).replace("", None)
-        for name, cells in zip_longest(column_names(header, width), columns)
-    )
+        {name: cells or [""] * len(body) for name, cells in zip_longest(names, columns)}
+    ).select(pl.all().replace("", None))
     around = [*rows[:start], *rows[end:], *grid.comments, *header]
     codes = declared_codes(" ".join(row.cells) for row in around)
     skipped = sorted({r.line for r in (*rows[:start], *rows[end:])} - {r.line for r in header})
@@ -55,6 +56,14 @@ def tabulate(grid: Grid, options: Options) -> Table:
 
 def _below_header(rows: list[Row], options: Options) -> list[Row]:
     return [row for row in rows if row.line > options.header] if options.header else rows
+
+
+def _starts_with_rule(body: list[Row]) -> bool:
+    """Dashes under the header are a rule or absent units, unless they mark gaps further down."""
+    dashes = set(body[0].cells)
+    if len(body) < 2 or not all(re.fullmatch("-+", cell) for cell in dashes):
+        return False
+    return all(dashes.isdisjoint(row.cells) for row in body[1:])
 
 
 def _left_out(lines: list[int], unit: str) -> str:
@@ -111,7 +120,7 @@ def _refuse_unnamed_numbers(header: list[Row], body: list[Row], unit: str) -> No
     """A number past the last name means that a separator has split some cell in two."""
     named = max((len(row.cells) for row in header), default=None)
     for row in body if named else ():
-        if any(kind_of(cell) is Kind.NUMBER for cell in row.cells[named:]):
+        if (extra := row.cells[named:]) and Kind.NUMBER in map(kind_of, extra):
             raise InputError(
                 f"{unit} {row.line} has {len(row.cells)} cells, but the header names {named}. "
                 "Quote the cells that hold the separator, or pass separator= or header=."

@@ -1,7 +1,6 @@
 """Name the columns from the rows above the data."""
 
 import re
-from itertools import accumulate
 
 from visiplex.errors import InputError
 from visiplex.inputs.files.codes import DECLARATION
@@ -95,4 +94,5 @@ def _count_fields(row: Row) -> int:
 
 def _spread(cells: list[str]) -> list[str]:
     """A merged cell names the columns up to the next name."""
-    return list(accumulate(cells, lambda left, cell: cell or left))
+    name = ""
+    return [name := cell or name for cell in cells]

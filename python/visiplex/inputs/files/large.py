@@ -51,8 +51,11 @@ def scan_text(source: Source, options: Options) -> Table | None:
     except pl.exceptions.ComputeError:  # a missing mark or a fraction further down
         frame = parse(dict.fromkeys(table.frame.columns, pl.String))
     first = frame.to_series()
-    if first.dtype == pl.String and first.str.starts_with("#").any():
-        return None
+    # Under a first column of labels, comments and footers would pass for rows.
+    if first.dtype == pl.String:
+        bare_end = first[-1] and frame.width > 1 and set(frame.row(-1)[1:]) == {None}
+        if bare_end or first.str.starts_with("#").any():
+            return None
     if all(column.has_nulls() for column in frame):
         if frame.width == 1:  # an empty line is no row, but "" is
             return None

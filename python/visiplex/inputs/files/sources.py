@@ -13,7 +13,7 @@ from pathlib import Path
 
 from visiplex.errors import InputError, listing
 
-HEAD_BYTES = 1 << 16
+_HEAD_BYTES, _LARGE_BYTES = 1 << 18, 1 << 16
 _COMPRESSIONS = {
     rb"\x1f\x8b": gzip.decompress,
     rb"BZh[1-9]1AY": bz2.decompress,
@@ -42,7 +42,7 @@ class Source:
 
     @property
     def is_large(self) -> bool:
-        return len(self.head) == HEAD_BYTES
+        return len(self.head) >= _LARGE_BYTES
 
 
 def open_source(path: str) -> Source:
@@ -50,7 +50,7 @@ def open_source(path: str) -> Source:
         source = _in_memory(sys.stdin.buffer.read())
     elif (file := Path(path).absolute()).is_file():
         with file.open("rb") as stream:
-            source = Source(stream.read(HEAD_BYTES), file)
+            source = Source(stream.read(_HEAD_BYTES), file)
     else:  # a pipe can be read only once
         source = _in_memory(file.read_bytes())
     try:
@@ -62,7 +62,7 @@ def open_source(path: str) -> Source:
 
 
 def _in_memory(raw: bytes) -> Source:
-    return Source(raw[:HEAD_BYTES], raw)
+    return Source(raw[:_HEAD_BYTES], raw)
 
 
 def _unpacked(source: Source) -> Source:

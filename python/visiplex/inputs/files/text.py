@@ -93,10 +93,10 @@ def _check_quotes(lines: list[str], first: int, separator: str) -> None:
 
 
 def _sniff(lines: list[str], decimal: str | None) -> str:
-    """Find the separator from the middle of the text, away from titles and footers."""
+    """Find the separator from lines near the middle of the text, away from titles and footers."""
     from clevercsv import Sniffer
 
-    filled = [line for line in lines if re.search(r"[^\s,;]", line)]
+    filled = [line for line in lines[:: len(lines) // 1000 + 1] if re.search(r"[^\s,;]", line)]
     if filled and (stated := re.fullmatch(r'(?i)"?sep=(.)"?\s*', filled[0])):  # Excel's hint
         return stated[1]
     # Prose has spaces and commas of its own, so prefer lines that are largely digits.
