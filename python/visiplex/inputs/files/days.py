@@ -30,8 +30,7 @@ def parse_days(text: pl.Series, order: str | None, places: Places) -> pl.Series:
             choices = " or ".join(f"dates={name!r}" for name in readings)
             disputed = text.is_in(distinct.filter(days != other).implode())
             places.refuse(disputed, text, f"can be read as more than one date. Pass {choices}.")
-    dates: pl.Series = text.replace_strict(distinct, days, default=None, return_dtype=pl.Date)
-    return dates
+    return text.replace_strict(distinct, days, default=None, return_dtype=pl.Date)
 
 
 def from_parts(year: pl.Expr, month: pl.Expr, day: pl.Expr) -> pl.Expr:
@@ -49,7 +48,7 @@ def with_century(years: pl.Series, short: pl.Series) -> pl.Series:
         return years
     gaps = [(after - year - 1) % 100 for year, after in zip(seen, seen[1:] + seen[:1], strict=True)]
     last = max(zip(gaps, seen, strict=True))[1]
-    end = last + (2000 if last < 50 else 1900)
+    end: int = last + (2000 if last < 50 else 1900)
     return (end - (last + 100 - years) % 100).zip_with(short.fill_null(False), years)
 
 
