@@ -47,9 +47,10 @@ def with_century(years: pl.Series, short: pl.Series) -> pl.Series:
     if not seen:
         return years
     gaps = [(after - year - 1) % 100 for year, after in zip(seen, seen[1:] + seen[:1], strict=True)]
-    last = max(zip(gaps, seen, strict=True))[1]
-    end: int = last + (2000 if last < 50 else 1900)
-    return (end - (last + 100 - years) % 100).zip_with(short.fill_null(False), years)
+    last: int = max(zip(gaps, seen, strict=True))[1]
+    end = last + (2000 if last < 50 else 1900)
+    full: pl.Series = end - (last + 100 - years) % 100
+    return full.zip_with(short.fill_null(False), years)
 
 
 def _is_ordered(days: pl.Series) -> bool:
