@@ -1,0 +1,1 @@
+"""One series: its degrees, its graph, its measures, and streams."""

@@ -1,0 +1,141 @@
+//! NumPy arrays as series.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use numpy::ndarray::{ArrayViewD, Axis, Ix1};
+use numpy::{PyArrayDyn, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArrayDyn};
+use pyo3::prelude::*;
+use visiplex_visibility::{Clock, Series, Values};
+
+/// The values of one series, or of one in each column.
+pub enum ValueArray<'py> {
+    Doubles(PyReadonlyArrayDyn<'py, f64>),
+    Singles(PyReadonlyArrayDyn<'py, f32>),
+    Longs(PyReadonlyArrayDyn<'py, i64>),
+    Ints(PyReadonlyArrayDyn<'py, i32>),
+}
+
+impl<'a, 'py> FromPyObject<'a, 'py> for ValueArray<'py> {
+    type Error = PyErr;
+
+    // A derived impl would build an exception for each type that does not match.
+    fn extract(array: Borrowed<'a, 'py, PyAny>) -> PyResult<Self> {
+        Ok(if let Ok(array) = array.cast::<PyArrayDyn<f64>>() {
+            Self::Doubles(array.try_readonly()?)
+        } else if let Ok(array) = array.cast::<PyArrayDyn<f32>>() {
+            Self::Singles(array.try_readonly()?)
+        } else if let Ok(array) = array.cast::<PyArrayDyn<i64>>() {
+            Self::Longs(array.try_readonly()?)
+        } else {
+            Self::Ints(array.cast::<PyArrayDyn<i32>>()?.try_readonly()?)
+        })
+    }
+}
+
+/// Rising times, contiguous.
+#[derive(FromPyObject)]
+pub enum TimeArray<'py> {
+    Ticks(PyReadonlyArray1<'py, i64>),
+    Real(PyReadonlyArray1<'py, f64>),
+}
+
+/// The clock of optional times.
+pub fn clock<'a>(times: &'a Option<TimeArray<'_>>) -> PyResult<Clock<'a>> {
+    Ok(match times {
+        None => Clock::Rows,
+        Some(TimeArray::Ticks(ticks)) => Clock::Ticks(ticks.as_slice()?.into()),
+        Some(TimeArray::Real(times)) => Clock::Real(times.as_slice()?.into()),
+    })
+}
+
+/// Rows as Python gives them: a start and an end in each line.
+pub fn ranges(bounds: &PyReadonlyArray2<'_, i64>) -> PyResult<Vec<Range<usize>>> {
+    Ok(bounds
+        .as_slice()?
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&[start, end]| start as usize..end as usize)
+        .collect())
+}
+
+/// Python's `Samples`: values, a mask of the missing ones, and times.
+#[derive(FromPyObject)]
+pub struct Samples<'py>(
+    ValueArray<'py>,
+    Option<PyReadonlyArrayDyn<'py, bool>>,
+    Option<TimeArray<'py>>,
+);
+
+impl Samples<'_> {
+    /// A view that threads can share.
+    pub fn view(&self) -> PyResult<View<'_>> {
+        let values = match &self.0 {
+            ValueArray::Doubles(array) => ValueView::Doubles(array.as_array()),
+            ValueArray::Singles(array) => ValueView::Singles(array.as_array()),
+            ValueArray::Longs(array) => ValueView::Longs(array.as_array()),
+            ValueArray::Ints(array) => ValueView::Ints(array.as_array()),
+        };
+        Ok(View {
+            values,
+            masked: self.1.as_ref().map(|mask| mask.as_array()),
+            clock: clock(&self.2)?,
+        })
+    }
+}
+
+enum ValueView<'a> {
+    Doubles(ArrayViewD<'a, f64>),
+    Singles(ArrayViewD<'a, f32>),
+    Longs(ArrayViewD<'a, i64>),
+    Ints(ArrayViewD<'a, i32>),
+}
+
+/// Samples that have left the GIL behind.
+pub struct View<'a> {
+    values: ValueView<'a>,
+    masked: Option<ArrayViewD<'a, bool>>,
+    clock: Clock<'a>,
+}
+
+impl View<'_> {
+    /// The series in one column. A one-dimensional array is column 0.
+    pub fn series(&self, index: usize) -> Series<'_> {
+        let values = match &self.values {
+            ValueView::Doubles(view) => Values::Doubles(column(view, index)),
+            ValueView::Singles(view) => Values::Singles(column(view, index)),
+            ValueView::Longs(view) => Values::Longs(column(view, index)),
+            ValueView::Ints(view) => Values::Ints(column(view, index)),
+        };
+        let masked = self.masked.as_ref().map(|view| column(view, index));
+        let clock = self.clock.slice(0..self.rows());
+        Series { values, masked, clock }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.shape()[0]
+    }
+
+    pub fn columns(&self) -> usize {
+        self.shape().get(1).copied().unwrap_or(1)
+    }
+
+    fn shape(&self) -> &[usize] {
+        match &self.values {
+            ValueView::Doubles(view) => view.shape(),
+            ValueView::Singles(view) => view.shape(),
+            ValueView::Longs(view) => view.shape(),
+            ValueView::Ints(view) => view.shape(),
+        }
+    }
+}
+
+fn column<'a, T: Copy>(view: &'a ArrayViewD<'_, T>, index: usize) -> Cow<'a, [T]> {
+    if let (1, Some(contiguous)) = (view.ndim(), view.as_slice()) {
+        return contiguous.into();
+    }
+    let lane = if view.ndim() == 1 { view.view() } else { view.index_axis(Axis(1), index) };
+    let lane = lane.into_dimensionality::<Ix1>().expect("samples have one or two dimensions");
+    lane.to_slice().map_or_else(|| lane.to_vec().into(), Cow::from)
+}

@@ -1,0 +1,107 @@
+//! The columns of a Polars frame, read in place through the Arrow C interface.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use arrow_array::cast::AsArray;
+use arrow_array::ffi_stream::{FFI_ArrowArrayStream, RecordBatchStreamReader};
+use arrow_array::types::{Float32Type, Float64Type, Int32Type, Int64Type};
+use arrow_array::{ArrayRef, ArrowPrimitiveType, RecordBatchReader};
+use arrow_schema::{ArrowError, DataType};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::PyCapsule;
+use visiplex_runtime::ones;
+use visiplex_visibility::{Clock, Series, Values};
+
+/// One column, in as many chunks as Polars keeps it.
+pub struct Column {
+    kind: DataType,
+    chunks: Vec<ArrayRef>,
+    /// The first row of each chunk, and then the number of rows.
+    starts: Vec<usize>,
+}
+
+impl<'a, 'py> FromPyObject<'a, 'py> for Column {
+    type Error = PyErr;
+
+    /// Takes a frame of one column. Exported alone, a column is never copied to match the
+    /// chunks of its neighbours.
+    fn extract(frame: Borrowed<'a, 'py, PyAny>) -> PyResult<Self> {
+        let failed = |error: ArrowError| PyTypeError::new_err(error.to_string());
+        let capsule = frame.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?;
+        let stream =
+            capsule.pointer_checked(Some(c"arrow_array_stream"))?.cast::<FFI_ArrowArrayStream>();
+        // SAFETY: by the Arrow PyCapsule interface, a capsule of this name holds a valid and
+        // aligned stream. `from_raw` moves it out and marks the capsule's copy as released.
+        #[allow(unsafe_code)]
+        let reader =
+            unsafe { RecordBatchStreamReader::from_raw(stream.as_ptr()) }.map_err(failed)?;
+        let kind = reader.schema().field(0).data_type().clone();
+        if !matches!(
+            kind,
+            DataType::Float64 | DataType::Float32 | DataType::Int64 | DataType::Int32
+        ) {
+            return Err(PyTypeError::new_err(format!("a column of {kind} must be cast first")));
+        }
+        let mut column = Self { kind, chunks: Vec::new(), starts: vec![0] };
+        for batch in reader {
+            let batch = batch.map_err(failed)?;
+            column.starts.push(column.rows() + batch.num_rows());
+            column.chunks.push(batch.column(0).clone());
+        }
+        Ok(column)
+    }
+}
+
+impl Column {
+    pub fn rows(&self) -> usize {
+        self.starts[self.chunks.len()]
+    }
+
+    /// Some rows as an evenly spaced series. They are copied only if they straddle chunks.
+    pub fn series(&self, rows: Range<usize>) -> Series<'_> {
+        let values = match self.kind {
+            DataType::Float64 => Values::Doubles(self.values::<Float64Type>(&rows)),
+            DataType::Float32 => Values::Singles(self.values::<Float32Type>(&rows)),
+            DataType::Int64 => Values::Longs(self.values::<Int64Type>(&rows)),
+            _ => Values::Ints(self.values::<Int32Type>(&rows)),
+        };
+        Series { values, masked: self.nulls(&rows).map(Cow::from), clock: Clock::Rows }
+    }
+
+    /// Each chunk that holds some of `rows`, and which of its own rows those are.
+    fn parts(&self, rows: &Range<usize>) -> impl Iterator<Item = (&ArrayRef, Range<usize>)> {
+        let first = self.starts.partition_point(|&start| start <= rows.start) - 1;
+        let bounds = self.starts[first..].windows(2).take_while(|ends| ends[0] < rows.end);
+        let within =
+            |ends: &[usize]| rows.start.max(ends[0]) - ends[0]..rows.end.min(ends[1]) - ends[0];
+        self.chunks[first..].iter().zip(bounds.map(within))
+    }
+
+    fn values<T: ArrowPrimitiveType>(&self, rows: &Range<usize>) -> Cow<'_, [T::Native]> {
+        let parts: Vec<_> = self
+            .parts(rows)
+            .map(|(chunk, rows)| &chunk.as_primitive::<T>().values()[rows])
+            .collect();
+        if let [only] = parts[..] { only.into() } else { parts.concat().into() }
+    }
+
+    fn nulls(&self, rows: &Range<usize>) -> Option<Vec<bool>> {
+        let (mut masked, mut start) = (None, 0);
+        for (chunk, part) in self.parts(rows) {
+            if let Some(nulls) = chunk.nulls() {
+                let valid = nulls.inner().slice(part.start, part.len());
+                for (word, valid) in valid.bit_chunks().iter_padded().enumerate() {
+                    for row in
+                        ones(!valid).map(|bit| word * 64 + bit).take_while(|&row| row < part.len())
+                    {
+                        masked.get_or_insert_with(|| vec![false; rows.len()])[start + row] = true;
+                    }
+                }
+            }
+            start += part.len();
+        }
+        masked
+    }
+}

@@ -1,0 +1,24 @@
+//! The Python module `visiplex._core`. It converts, releases the GIL, owns the thread pool, and
+//! joins the graph kernels to the information ones. Python has checked the options already.
+
+mod arrays;
+mod frame;
+mod graphs;
+mod layers;
+mod options;
+mod pool;
+mod stale;
+mod stream;
+mod windows;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    graphs::register(module)?;
+    layers::register(module)?;
+    pool::register(module)?;
+    stream::register(module)?;
+    windows::register(module)
+}

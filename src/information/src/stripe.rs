@@ -1,0 +1,139 @@
+//! Counts the common symbols of 32 layers at once, over any set of rows.
+//!
+//! A row of a stripe is one vector with a byte for each layer, and each bit of it stands for one
+//! symbol. Summing rows bit by bit thus fills 256 cells of joint histograms together.
+
+use fearless_simd::{prelude::*, u8x16, u8x32};
+use visiplex_runtime::{Result, filled};
+
+use crate::layer::{COMMON, Layer};
+
+/// Layers in a stripe.
+pub(crate) const WIDTH: usize = 32;
+
+/// How often each layer of a stripe holds each of its common symbols.
+pub(crate) type Counts = [[u32; WIDTH]; COMMON];
+
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+struct Row([u8; WIDTH]);
+
+pub(crate) struct Stripe {
+    rows: Vec<Row>,
+    /// The counts over all rows.
+    pub totals: Counts,
+}
+
+impl Stripe {
+    #[inline(always)]
+    pub(crate) fn new<S: Simd>(simd: S, layers: &[&Layer]) -> Result<Self> {
+        let len = layers[0].codes.len();
+        let mut rows = filled(len, Row([0; WIDTH]))?;
+        for (block, rows) in rows.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+            for (half, layers) in layers.chunks(16).enumerate() {
+                let mut square = [u8x16::splat(simd, 0); 16];
+                for (codes, layer) in square.iter_mut().zip(layers) {
+                    *codes = u8x16::from_slice(simd, &layer.codes[block * 16..][..16]);
+                }
+                for (row, codes) in rows.iter_mut().zip(transpose(square)) {
+                    codes.store_slice(&mut row.0[half * 16..][..16]);
+                }
+            }
+        }
+        let totals = sum(
+            simd,
+            &rows,
+            #[inline(always)]
+            |row| row,
+        );
+        Ok(Self { rows, totals })
+    }
+
+    #[inline(always)]
+    pub(crate) fn count<S: Simd>(&self, simd: S, rows: &[u32]) -> Counts {
+        let last = self.rows.len().checked_sub(1).expect("a stripe has rows");
+        sum(
+            simd,
+            rows,
+            #[inline(always)]
+            |&row| &self.rows[last.min(row as usize)],
+        )
+    }
+}
+
+#[inline(always)]
+fn transpose<S: Simd>(mut square: [u8x16<S>; 16]) -> [u8x16<S>; 16] {
+    for _ in 0..4 {
+        let before = square;
+        for pair in 0..8 {
+            (square[2 * pair], square[2 * pair + 1]) = before[pair].interleave(before[pair + 8]);
+        }
+    }
+    square
+}
+
+/// Sums rows with carry-save adders (Harley and Seal), which touch each row five times.
+#[inline(always)]
+fn sum<'a, S: Simd, T>(simd: S, items: &'a [T], row: impl Fn(&'a T) -> &'a Row) -> Counts {
+    let zero = u8x32::splat(simd, 0);
+    let mut counts = [[0; WIDTH]; COMMON];
+    let (groups, rest) = items.as_chunks::<16>();
+    let mut digits = [zero; 4];
+    for groups in groups.chunks(u8::MAX.into()) {
+        let mut sixteens = [zero; COMMON];
+        for group in groups {
+            let mut eights = [zero; 2];
+            for (half, eight) in eights.iter_mut().enumerate() {
+                let mut twos = [zero; 4];
+                for (pair, two) in twos.iter_mut().enumerate() {
+                    let a = u8x32::load_array(simd, row(&group[half * 8 + pair * 2]).0);
+                    let b = u8x32::load_array(simd, row(&group[half * 8 + pair * 2 + 1]).0);
+                    *two = carry(&mut digits[0], a, b);
+                }
+                let a = carry(&mut digits[1], twos[0], twos[1]);
+                let b = carry(&mut digits[1], twos[2], twos[3]);
+                *eight = carry(&mut digits[2], a, b);
+            }
+            spread(&mut sixteens, carry(&mut digits[3], eights[0], eights[1]));
+        }
+        widen(&mut counts, sixteens, 16);
+    }
+    let mut units = [zero; COMMON];
+    for digit in digits.into_iter().rev() {
+        for unit in &mut units {
+            *unit += *unit;
+        }
+        spread(&mut units, digit);
+    }
+    for item in rest {
+        spread(&mut units, u8x32::load_array(simd, row(item).0));
+    }
+    widen(&mut counts, units, 1);
+    counts
+}
+
+/// Adds two rows of bits to `digit`, and returns what is carried.
+#[inline(always)]
+fn carry<S: Simd>(digit: &mut u8x32<S>, a: u8x32<S>, b: u8x32<S>) -> u8x32<S> {
+    let odd = a ^ b;
+    let carried = (a & b) | (odd & *digit);
+    *digit ^= odd;
+    carried
+}
+
+/// Adds each bit of a byte to a byte of its own.
+#[inline(always)]
+fn spread<S: Simd>(bytes: &mut [u8x32<S>; COMMON], bits: u8x32<S>) {
+    for (bit, byte) in bytes.iter_mut().enumerate() {
+        *byte += (bits >> bit as u32) & 1;
+    }
+}
+
+#[inline(always)]
+fn widen<S: Simd>(counts: &mut Counts, bytes: [u8x32<S>; COMMON], worth: u32) {
+    for (counts, bytes) in counts.iter_mut().zip(bytes) {
+        for (count, byte) in counts.iter_mut().zip(*bytes) {
+            *count += u32::from(byte) * worth;
+        }
+    }
+}

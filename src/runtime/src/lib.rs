@@ -1,0 +1,136 @@
+//! What every kernel needs around it: an instruction set, threads, a way to stop, and errors.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use fearless_simd::Level;
+use rayon::prelude::*;
+
+/// Why a kernel gave no answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Error {
+    /// The caller raised the stop flag.
+    Stopped,
+    /// The system refused this many bytes.
+    Memory(usize),
+    /// The input cannot be used. The text is for the user.
+    Input(String),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stopped => write!(f, "interrupted"),
+            Self::Memory(bytes) => write!(f, "cannot allocate {} MB", bytes >> 20),
+            Self::Input(message) => write!(f, "{message}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The result of any kernel.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// The conditions under which one call runs.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    /// The instruction set that kernels dispatch to.
+    pub level: Level,
+    stop: &'a AtomicBool,
+}
+
+impl Default for Run<'_> {
+    /// The best instruction set, and no way to stop.
+    fn default() -> Self {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        Self::new(Level::new(), &NEVER)
+    }
+}
+
+impl<'a> Run<'a> {
+    /// A run that ends soon after `stop` is set.
+    pub fn new(level: Level, stop: &'a AtomicBool) -> Self {
+        Self { level, stop }
+    }
+
+    /// Fails once the run has been told to stop. Cheap enough for an inner loop.
+    #[inline(always)]
+    pub fn check(self) -> Result<()> {
+        if self.stop.load(Ordering::Relaxed) { Err(Error::Stopped) } else { Ok(()) }
+    }
+
+    /// Applies `task` to each item and keeps their order.
+    ///
+    /// Work is shared only when the caller is already on a rayon pool. The global pool, which
+    /// hangs in a forked child, is thus never started, and small calls pay for no thread.
+    pub fn map<T: Send, R: Send>(
+        self,
+        items: impl IntoIterator<Item = T>,
+        task: impl Fn(T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let checked = |item| self.check().and_then(|()| task(item));
+        let items = items.into_iter();
+        if rayon::current_thread_index().is_none() || items.size_hint().1 == Some(1) {
+            return items.map(checked).collect();
+        }
+        // Collected in order first, so that the error reported does not depend on timing.
+        let results: Vec<_> =
+            Vec::from_iter(items).into_par_iter().with_max_len(1).map(checked).collect();
+        results.into_iter().collect()
+    }
+}
+
+/// Cuts `range` at the multiples of `size`.
+pub fn pieces(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    let numbers =
+        if range.is_empty() { 0..0 } else { range.start / size..range.end.div_ceil(size) };
+    numbers.map(move |piece| range.start.max(piece * size)..range.end.min((piece + 1) * size))
+}
+
+/// Like `Vec::resize`, but a lack of memory is an error instead of an abort.
+pub fn resize<T: Clone>(vector: &mut Vec<T>, len: usize, fill: T) -> Result<()> {
+    let more = len.saturating_sub(vector.len());
+    vector.try_reserve(more).map_err(|_| Error::Memory(len.saturating_mul(size_of::<T>())))?;
+    vector.resize(len, fill);
+    Ok(())
+}
+
+/// Like `vec![fill; len]`, but a lack of memory is an error instead of an abort.
+pub fn filled<T: Clone>(len: usize, fill: T) -> Result<Vec<T>> {
+    let mut vector = Vec::new();
+    resize(&mut vector, len, fill)?;
+    Ok(vector)
+}
+
+/// The positions of the set bits, lowest first.
+#[inline(always)]
+pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        position
+    })
+}
+
+/// Every instruction set that this processor runs, from the plainest to the best.
+pub fn levels() -> Vec<(&'static str, Level)> {
+    let best = Level::new();
+    let mut levels = Vec::new();
+    #[cfg(feature = "every-level")]
+    levels.push(("scalar", Level::fallback()));
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    {
+        levels.extend(best.as_sse2().map(|token| ("sse2", Level::Sse2(token))));
+        levels.extend(best.as_sse4_2().map(|token| ("sse4.2", Level::Sse4_2(token))));
+        levels.extend(best.as_avx2().map(|token| ("avx2", Level::Avx2(token))));
+        levels.extend(best.as_avx512().map(|token| ("avx512", Level::Avx512(token))));
+    }
+    #[cfg(target_arch = "aarch64")]
+    levels.extend(best.as_neon().map(|token| ("neon", Level::Neon(token))));
+    if levels.is_empty() {
+        levels.push(("scalar", best));
+    }
+    levels
+}

@@ -1,0 +1,28 @@
+//! Visibility graphs: samples in, degrees and edges out.
+//!
+//! Two kernels do the work. `skyline` builds the plain horizontal graph. `rays` builds the natural
+//! graph, and either kind once sight may pass through samples or has a limited span.
+
+mod cadence;
+mod decimal;
+mod degrees;
+mod edges;
+mod lookout;
+mod measures;
+mod overlap;
+mod rays;
+mod rule;
+mod series;
+mod skyline;
+mod stream;
+mod weights;
+
+pub use degrees::degrees;
+pub use edges::Links;
+pub use lookout::Lookout;
+pub use measures::{MEASURES, measures};
+pub use overlap::{Overlap, edge_overlap};
+pub use rule::{Direction, Kind, Rule, Span};
+pub use series::{Clock, Series, Values};
+pub use stream::Stream;
+pub use weights::{Weight, penetrations, point_downhill, weigh};

@@ -1,0 +1,94 @@
+//! Casts packets of rays into the past, through a tree of bounding lines.
+//!
+//! Rows are cut into leaves of eight. The rows of one leaf look back together, one to a vector
+//! lane, and what they see of an earlier leaf is an 8 × 8 [`Tile`] of the adjacency matrix.
+
+mod exact;
+mod ground;
+mod margin;
+mod packet;
+mod terrain;
+mod tree;
+
+use std::ops::Range;
+
+use fearless_simd::dispatch;
+use visiplex_runtime::{Result, Run, ones};
+
+use crate::rule::{Rule, Span};
+pub(crate) use ground::Ground;
+pub(crate) use terrain::Terrain;
+
+/// Rows in a leaf, and lanes in a packet.
+pub(crate) const LEAF: usize = 8;
+/// The bits of a tile that belong to its first lane.
+pub(crate) const FIRST_LANE: u64 = 0x0101_0101_0101_0101;
+/// Rows that one thread takes at a time.
+pub(crate) const TASK: usize = 1024;
+
+/// What the rows of one leaf see of another.
+#[derive(Clone, Copy)]
+pub(crate) struct Tile {
+    /// The leaf that looks.
+    pub packet: u32,
+    /// The leaf that is seen, which is never the later one.
+    pub leaf: u32,
+    /// Bit `8·j + lane` is set if row `lane` of the packet sees row `j` of the leaf.
+    pub bits: u64,
+}
+
+impl Tile {
+    /// Its edges, as (earlier row, later row).
+    #[inline(always)]
+    pub(crate) fn edges(self) -> impl Iterator<Item = (usize, usize)> {
+        let (seen, viewer) = (self.leaf as usize * LEAF, self.packet as usize * LEAF);
+        ones(self.bits).map(move |bit| (seen + bit / LEAF, viewer + bit % LEAF))
+    }
+}
+
+/// Finds what `viewers` see of their past, and hands it over some whole packets at a time.
+/// Packets rise, and the tiles of each run from near to far.
+pub(crate) fn cast(
+    ground: &Ground,
+    rule: &Rule,
+    mut viewers: Range<usize>,
+    run: Run,
+    mut take: impl FnMut(&[Tile]) -> Result<()>,
+) -> Result<()> {
+    let mut tiles = Vec::with_capacity((viewers.len() + 32).min(2 * TASK));
+    while !viewers.is_empty() {
+        tiles.clear();
+        viewers.start = cast_some(ground, rule, viewers.clone(), run, &mut tiles)?;
+        take(&tiles)?;
+    }
+    Ok(())
+}
+
+fn cast_some(
+    ground: &Ground,
+    rule: &Rule,
+    viewers: Range<usize>,
+    run: Run,
+    tiles: &mut Vec<Tile>,
+) -> Result<usize> {
+    let next = if rule.penetrable == 0 {
+        dispatch!(run.level, simd => packet::cast::<_, false>(simd, ground, rule, viewers, run, tiles))
+    } else {
+        dispatch!(run.level, simd => packet::cast::<_, true>(simd, ground, rule, viewers, run, tiles))
+    }?;
+    if ground.margin.needs_sifting() {
+        exact::sift(ground, rule.penetrable, tiles);
+    }
+    if !matches!(rule.span, Span::Any) {
+        tiles.iter_mut().for_each(|tile| cut_to_span(tile, &rule.span, next));
+    }
+    Ok(next)
+}
+
+fn cut_to_span(tile: &mut Tile, span: &Span, end: usize) {
+    let first = tile.packet as usize * LEAF;
+    for (lane, row) in (first..end.min(first + LEAF)).enumerate() {
+        let too_far = span.earliest(row).saturating_sub(tile.leaf as usize * LEAF).min(LEAF);
+        tile.bits &= !(FIRST_LANE << lane) | u64::MAX.unbounded_shl((too_far * LEAF) as u32);
+    }
+}

@@ -1,0 +1,185 @@
+//! Prepares a series for rays. The work is incremental, so a stream pays only for new rows.
+
+use fearless_simd::dispatch;
+use visiplex_runtime::{Result, Run, pieces, resize};
+
+use super::ground::{Axis, Ground};
+use super::margin::{Margin, ROUNDING, Survey};
+use super::tree::Tree;
+use crate::cadence::Cadence;
+use crate::decimal::Grid;
+use crate::rule::Kind;
+use crate::series::{Clock, EXACT_BELOW, Series, Values};
+
+/// Rows that one thread converts or surveys at a time.
+const BLOCK: usize = 16384;
+
+/// How values and times are read. New rows may change it, and then all rows are read again.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Reading {
+    /// Heights are values times two to this power.
+    exponent: i32,
+    /// 32-bit floats turned out not to be short decimals.
+    binary: bool,
+    /// Integers are too far apart for floats to keep their order, so heights are ranks.
+    ranked: bool,
+    uneven: bool,
+}
+
+/// All that is derived from a series before rays are cast over it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Terrain {
+    kind: Kind,
+    rows: usize,
+    reading: Reading,
+    cadence: Cadence,
+    grid: Grid,
+    origin: Option<i64>,
+    survey: Survey,
+    /// Empty where the values serve as they are.
+    heights: Vec<f64>,
+    /// What the rounding of float times adds to each top.
+    lift: Vec<f64>,
+    last_present: Option<usize>,
+    tree: Tree,
+}
+
+impl Terrain {
+    pub(crate) fn empty(kind: Kind) -> Self {
+        Self { kind, ..Self::default() }
+    }
+
+    pub(crate) fn new(series: &Series, kind: Kind, run: Run) -> Result<Self> {
+        let mut terrain = Self::empty(kind);
+        terrain.extend(series, run)?;
+        Ok(terrain)
+    }
+
+    /// Takes in the rows that `series` has gained since the last call.
+    pub(crate) fn extend(&mut self, series: &Series, run: Run) -> Result<()> {
+        let uneven =
+            self.kind == Kind::Natural && !self.cadence.read(&series.clock, series.len())?;
+        let mut reading = Reading { uneven, ..self.reading };
+        loop {
+            if reading != self.reading || reading.ranked {
+                *self = Self { reading, cadence: self.cadence.clone(), ..Self::empty(self.kind) };
+            }
+            reading = self.read(series, run)?;
+            if reading == self.reading {
+                break;
+            }
+        }
+        let changed = self.raise_tops(series)?;
+        self.rows = series.len();
+        let mut tree = std::mem::take(&mut self.tree);
+        tree.grow(&self.ground(series), changed, run)?;
+        self.tree = tree;
+        Ok(())
+    }
+
+    /// The view that rays need. `series` is the one last passed to [`Self::extend`].
+    pub(crate) fn ground<'a>(&'a self, series: &'a Series<'a>) -> Ground<'a> {
+        let axis = match &series.clock {
+            _ if self.kind == Kind::Horizontal => Axis::Level,
+            Clock::Ticks(ticks) if self.reading.uneven => Axis::Ticks(ticks),
+            Clock::Real(times) if self.reading.uneven => Axis::real(times),
+            _ => Axis::Even,
+        };
+        let whole = matches!(series.values, Values::Longs(_) | Values::Ints(_));
+        let last = self.rows.saturating_sub(1);
+        let margin = match axis {
+            Axis::Level => Margin::default(),
+            Axis::Even if whole => Margin::of_integers(&self.survey, last as f64),
+            Axis::Ticks(_) if whole => {
+                Margin::of_integers(&self.survey, series.clock.between(0, last))
+            }
+            _ => Margin::of_floats(&self.survey),
+        };
+        let heights = self.heights(series);
+        Ground { series, heights, lift: &self.lift, axis, margin, tree: &self.tree }
+    }
+
+    fn heights<'a>(&'a self, series: &'a Series) -> &'a [f64] {
+        self.borrowable(series).unwrap_or(&self.heights)
+    }
+
+    fn borrowable<'a>(&self, series: &'a Series) -> Option<&'a [f64]> {
+        match (&series.values, &series.masked, self.reading.exponent) {
+            (Values::Doubles(values), None, 0) => Some(values),
+            _ => None,
+        }
+    }
+
+    /// Converts and surveys the new rows. Returns the reading that they call for.
+    fn read(&mut self, series: &Series, run: Run) -> Result<Reading> {
+        let mut reading = self.reading;
+        if reading.ranked {
+            self.heights = series.ranks();
+            return Ok(reading);
+        }
+        if self.borrowable(series).is_none() {
+            self.convert(series, run)?;
+        }
+        let natural = self.kind == Kind::Natural;
+        if natural && !reading.binary && matches!(series.values, Values::Singles(_)) {
+            for block in self.heights[self.rows..].chunks_mut(BLOCK) {
+                match self.grid.snap(block, run.level) {
+                    Some(grid) => self.grid = grid,
+                    None => return Ok(Reading { binary: true, ..reading }),
+                }
+            }
+        }
+        let heights = self.heights(series);
+        let surveys = run.map(pieces(self.rows..series.len(), BLOCK), |rows| {
+            Ok(dispatch!(run.level, simd => Survey::of(simd, &heights[rows])))
+        })?;
+        self.survey = surveys.into_iter().fold(self.survey, Survey::then);
+        if self.survey.largest.is_infinite() {
+            series.check_finite()?;
+            reading.exponent = 0;
+        } else if natural {
+            reading.exponent = (reading.exponent + self.survey.rescaling()).min(1000);
+        } else {
+            reading.ranked = self.origin.is_some() && self.survey.largest >= EXACT_BELOW;
+        }
+        Ok(reading)
+    }
+
+    fn convert(&mut self, series: &Series, run: Run) -> Result<()> {
+        // A stream that gains a mask has rows that were never copied.
+        let start = self.heights.len();
+        if self.origin.is_none() {
+            self.origin = series.slice(start..series.len()).origin();
+        }
+        let (origin, scale) = (self.origin.unwrap_or(0), 2f64.powi(self.reading.exponent));
+        resize(&mut self.heights, series.len(), 0.0)?;
+        run.map(self.heights[start..].chunks_mut(BLOCK).enumerate(), |(block, heights)| {
+            dispatch!(run.level, _simd => series.write_heights(start + block * BLOCK, origin, heights));
+            if scale != 1.0 {
+                heights.iter_mut().for_each(|height| *height *= scale);
+            }
+            Ok(())
+        })?;
+        Ok(())
+    }
+
+    /// A rounded time moves a sample sideways, which on a slope is as good as moving it up.
+    /// Returns the first row whose top has changed.
+    fn raise_tops(&mut self, series: &Series) -> Result<usize> {
+        let (Clock::Real(times), true) = (&series.clock, self.reading.uneven) else {
+            return Ok(self.rows);
+        };
+        let changed = self.last_present.unwrap_or(self.rows);
+        let heights = self.borrowable(series).unwrap_or(&self.heights);
+        resize(&mut self.lift, series.len(), 0.0)?;
+        for row in (self.rows..series.len()).filter(|&row| !heights[row].is_nan()) {
+            if let Some(before) = self.last_present.replace(row) {
+                let blur = ROUNDING * times[0].abs().max(times[row].abs());
+                let rise = (heights[row] - heights[before]).abs();
+                self.lift[row] = blur / (times[row] - times[before]) * rise;
+                self.lift[before] = self.lift[before].max(self.lift[row]);
+            }
+        }
+        Ok(changed)
+    }
+}

@@ -1,0 +1,226 @@
+//! The plain horizontal graph: short edges by vectors, long ones by a stack.
+//!
+//! A stack alone spends its time on mispredicted branches. But only a sample that is higher than
+//! its next eight can start a longer edge, and only one higher than its last eight can end one,
+//! so the stack needs few of them. Blocks of rows are solved apart, and the same stack then joins
+//! what each left open.
+
+use std::ops::Range;
+
+use fearless_simd::{dispatch, f64x8, i8x64, i64x8, prelude::*};
+use visiplex_runtime::{Result, Run, ones, pieces};
+
+use crate::series::{EXACT_BELOW, Series, Values};
+
+/// The longest edge that vectors find: one bit for each length fills a byte.
+pub(crate) const NEAR: usize = 8;
+/// Rows that are solved together, within the fastest caches.
+pub(crate) const BLOCK: usize = 4096;
+/// Samples whose flags fill a word.
+const WORD: usize = 64;
+/// Room before the first sample, for looking back.
+const LEAD: usize = 16;
+
+/// A sample that may have an edge beyond what has been searched.
+#[derive(Clone, Copy)]
+struct Summit {
+    height: f64,
+    place: u32,
+}
+
+/// Summits that wait for a later sample at least as high. Their heights fall.
+#[derive(Default)]
+struct Stack(Vec<Summit>);
+
+impl Stack {
+    /// Links `summit` to all that it sees on the stack. Returns whether it sees past them all.
+    #[inline(always)]
+    fn look_back(&mut self, summit: Summit, links: &mut Vec<[u32; 2]>) -> bool {
+        while let Some(&top) = self.0.last() {
+            links.push([top.place, summit.place]);
+            if top.height > summit.height {
+                return false;
+            }
+            self.0.pop();
+            if top.height == summit.height {
+                return false;
+            }
+        }
+        true
+    }
+}
+
+/// What a block cannot settle alone. Places are rows of the series.
+pub(crate) struct Outline {
+    /// Summits that see past the start of the block.
+    rising: Vec<Summit>,
+    /// Summits that see past its end.
+    falling: Stack,
+    /// Whether integers were too far apart for floats to keep their order.
+    rounded: bool,
+}
+
+/// The edges within one block. Places count the rows of the block that have a value.
+pub(crate) struct Block {
+    /// Bit `d - 1` of a sample's byte is set if it sees the sample `d` places back.
+    pub near: Vec<u8>,
+    /// The longer edges. Their later ends never fall.
+    pub far: Vec<[u32; 2]>,
+    /// The row of each place, counted from `start`, unless no value is missing.
+    pub rows: Option<Vec<u16>>,
+    pub start: usize,
+    pub len: usize,
+}
+
+impl Block {
+    #[inline(always)]
+    pub(crate) fn row(&self, place: usize) -> usize {
+        self.start + self.rows.as_ref().map_or(place, |rows| rows[place].into())
+    }
+}
+
+/// Finds the edges of a series. `finish` gets each block with its item of `slots`.
+/// Returns its results, and the edges between blocks, whose later ends never fall.
+pub(crate) fn solve<T: Send, R: Send>(
+    series: &Series,
+    slots: &mut [T],
+    run: Run,
+    finish: &(impl Fn(Block, &mut T) -> Result<R> + Sync),
+) -> Result<(Vec<R>, Vec<[u32; 2]>)> {
+    let origin = series.origin().unwrap_or(0);
+    let blocks = run.map(pieces(0..series.len(), BLOCK).zip(&mut *slots), |(rows, slot)| {
+        let (block, outline) = solve_block(series, rows, origin, run)?;
+        Ok((finish(block, slot)?, outline))
+    })?;
+    if blocks.iter().any(|(_, outline)| outline.rounded) {
+        return solve(&Values::Doubles(series.ranks().into()).into(), slots, run, finish);
+    }
+    let (mut stack, mut links, mut results) = (Stack::default(), Vec::new(), Vec::new());
+    for (result, outline) in blocks {
+        for &summit in &outline.rising {
+            if stack.0.is_empty() {
+                break;
+            }
+            stack.look_back(summit, &mut links);
+        }
+        stack.0.extend(outline.falling.0);
+        results.push(result);
+    }
+    Ok((results, links))
+}
+
+fn solve_block(
+    series: &Series,
+    rows: Range<usize>,
+    origin: i64,
+    run: Run,
+) -> Result<(Block, Outline)> {
+    let (start, mut len) = (rows.start, rows.len());
+    // Padding is lower than any value, so nothing sees it and it blocks nothing.
+    let mut padded = vec![f64::NEG_INFINITY; LEAD + (len + LEAD).next_multiple_of(WORD)];
+    dispatch!(run.level, simd => {
+        let heights = &mut padded[LEAD..LEAD + len];
+        series.write_heights(start, origin, heights);
+        let limit = if let Values::Longs(_) = series.values { EXACT_BELOW } else { f64::INFINITY };
+        let (mut present, mut too_large) = (None, false);
+        if !heights.iter().fold(true, |all, height| all & (height.abs() < limit)) {
+            too_large = heights.iter().fold(false, |any, height| any | (height.abs() >= limit));
+            if too_large && limit.is_infinite() {
+                series.check_finite()?;
+            }
+            let rows = present.insert(close_gaps(simd, heights));
+            len = rows.len();
+            heights[len..].fill(f64::NEG_INFINITY);
+        }
+        let mut block = Block { near: Vec::new(), far: Vec::new(), rows: present, start, len };
+        let open = look_near(simd, &padded, &mut block);
+        let outline = look_far(&padded[LEAD..], &open, &mut block);
+        Ok((block, Outline { rounded: too_large, ..outline }))
+    })
+}
+
+/// Moves the heights that are not NaN to the front, and returns where they came from.
+#[inline(always)]
+fn close_gaps<S: Simd>(simd: S, heights: &mut [f64]) -> Vec<u16> {
+    let mut rows = vec![0; heights.len()];
+    let mut kept = 0;
+    for some in pieces(0..heights.len(), 8) {
+        let whole = heights[some.clone()].try_into().map(|eight| f64x8::load_array(simd, eight));
+        match whole {
+            Ok(eight) if eight.is_nan().all_false() => {
+                eight.store_slice(&mut heights[kept..kept + 8]);
+                let numbers: [u16; 8] = std::array::from_fn(|lane| (some.start + lane) as u16);
+                rows[kept..kept + 8].copy_from_slice(&numbers);
+                kept += 8;
+            }
+            _ => {
+                for row in some {
+                    let height = heights[row];
+                    (heights[kept], rows[kept]) = (height, row as u16);
+                    kept += usize::from(!height.is_nan());
+                }
+            }
+        }
+    }
+    rows.truncate(kept);
+    rows
+}
+
+/// Fills `block.near`. Returns, a word of samples at a time, which are higher than their last
+/// eight, and which come nine places after one that is higher than its next eight.
+#[inline(always)]
+fn look_near<S: Simd>(simd: S, padded: &[f64], block: &mut Block) -> Vec<[u64; 2]> {
+    let words = (block.len + LEAD).div_ceil(WORD);
+    block.near = vec![0; (words + 1) * WORD];
+    let mut open = vec![[0; 2]; words + 1];
+    for (word, open) in open[..words].iter_mut().enumerate() {
+        let mut seen = [i64x8::splat(simd, 1); WORD / 8];
+        for (group, seen) in seen.iter_mut().enumerate() {
+            let window = &padded[word * WORD + group * 8..][..LEAD + 8];
+            let own = f64x8::from_slice(simd, &window[LEAD..]);
+            let mut wall = f64x8::from_slice(simd, &window[LEAD - 1..][..8]);
+            for back in 2..=NEAR {
+                let other = f64x8::from_slice(simd, &window[LEAD - back..][..8]);
+                *seen |= own.min(other).simd_gt(wall).to_vector() & (1 << (back - 1));
+                wall = wall.max(other);
+            }
+            let beyond = f64x8::from_slice(simd, &window[LEAD - NEAR - 1..][..8]);
+            open[0] |= own.simd_gt(wall).to_bitmask() << (group * 8);
+            open[1] |= beyond.simd_gt(wall).to_bitmask() << (group * 8);
+        }
+        let [a, b, c, d, e, f, g, h] = seen;
+        let bytes: i8x64<S> =
+            (a.narrow(b).narrow(c.narrow(d))).narrow(e.narrow(f).narrow(g.narrow(h)));
+        bytes
+            .bitcast::<fearless_simd::u8x64<S>>()
+            .store_slice(&mut block.near[word * WORD..][..WORD]);
+    }
+    block.near[0] = 0;
+    block.near[block.len..].fill(0);
+    open
+}
+
+/// Fills `block.far`.
+#[inline(always)]
+fn look_far(heights: &[f64], open: &[[u64; 2]], block: &mut Block) -> Outline {
+    let (mut rising, mut stack) = (Vec::new(), Stack(Vec::with_capacity(block.len / 8)));
+    block.far.reserve(block.len / 2);
+    for (word, pair) in open.windows(2).enumerate() {
+        let to_past = pair[0][0];
+        let to_future = pair[0][1] >> (NEAR + 1) | pair[1][1] << (WORD - NEAR - 1);
+        for bit in ones(to_past | to_future) {
+            let place = word * WORD + bit;
+            let summit = Summit { height: heights[place], place: place as u32 };
+            if to_past >> bit & 1 == 1 && stack.look_back(summit, &mut block.far) {
+                rising.push(summit);
+            }
+            if to_future >> bit & 1 == 1 {
+                stack.0.push(summit);
+            }
+        }
+    }
+    for summit in rising.iter_mut().chain(&mut stack.0) {
+        summit.place = block.row(summit.place as usize) as u32;
+    }
+    Outline { rising, falling: stack, rounded: false }
+}

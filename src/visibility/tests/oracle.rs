@@ -1,0 +1,107 @@
+//! Every kernel, on every instruction set, against the definitions in integer arithmetic.
+
+mod naive;
+
+use fastrand::Rng;
+use naive::{Case, check};
+use visiplex_runtime::Run;
+use visiplex_visibility::{Direction, Kind, Rule, Series, Span, Values, degrees};
+
+/// Values with many ties and straight lines, in several shapes.
+fn values(rng: &mut Rng, len: usize) -> Vec<i64> {
+    let (shape, spread) = (rng.u8(0..6), [1, 2, 5, 1000][rng.usize(0..4)]);
+    let mut level = 0;
+    let mut value = |row: i64| {
+        let noise = rng.i64(-spread..=spread);
+        level += noise;
+        match shape {
+            0 => noise,
+            1 => level,
+            2 => 3 * row + noise / 2,
+            3 => (row - len as i64 / 2).pow(2) + noise,
+            4 => noise.max(0) * i64::from(rng.u8(0..10) == 0),
+            _ => row % 19 - row * row / 40,
+        }
+    };
+    (0..len as i64).map(&mut value).collect()
+}
+
+fn case(rng: &mut Rng, len: usize) -> Case {
+    let gaps = [0, 0, 10, 80][rng.usize(0..4)];
+    let mut now = rng.i64(-1000..1000);
+    let uneven = rng.bool();
+    let mut tick = |_| {
+        now += [1, 1, 1, 2, 3, 7][rng.usize(0..6)];
+        now
+    };
+    let times = uneven.then(|| (0..len).map(&mut tick).collect());
+    let values =
+        values(rng, len).into_iter().map(|value| (rng.u8(0..100) >= gaps).then_some(value));
+    Case { values: values.collect(), times }
+}
+
+fn rule(rng: &mut Rng, kind: Kind) -> Rule<'static> {
+    let span = if rng.u8(0..4) == 0 { Span::Rows(rng.usize(1..40)) } else { Span::Any };
+    Rule { kind, penetrable: [0, 0, 0, 1, 3][rng.usize(0..5)], span }
+}
+
+#[test]
+fn every_length_past_several_packets() {
+    let mut rng = Rng::with_seed(1);
+    for len in (0..150).chain(0..40).chain([255, 256, 257, 520, 700]) {
+        for kind in [Kind::Natural, Kind::Horizontal] {
+            let (case, rule) = (case(&mut rng, len), rule(&mut rng, kind));
+            for series in case.spellings() {
+                check(&case, &series, &rule);
+            }
+        }
+    }
+}
+
+#[test]
+fn integers_are_exact_at_any_size() {
+    let mut rng = Rng::with_seed(2);
+    for round in 0..400 {
+        let mut case = case(&mut rng, round % 70);
+        // Huge steps that are nearly collinear: only the last digits decide.
+        let scale = [1 << 30, 1 << 44, 1 << 52, i64::MAX / 4][round % 4];
+        for value in case.values.iter_mut().flatten() {
+            *value = (*value % 4) * scale + rng.i64(-1..=1);
+        }
+        for time in case.times.iter_mut().flatten() {
+            *time =
+                *time * [1, 1 << 20, 1 << 50][round % 3] + i64::from(round % 3 > 0 && rng.bool());
+        }
+        let kind = if round % 5 == 0 { Kind::Horizontal } else { Kind::Natural };
+        check(&case, &case.exact(), &rule(&mut rng, kind));
+    }
+}
+
+#[test]
+fn long_series_agree_across_blocks_and_threads() {
+    let mut rng = Rng::with_seed(3);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    for round in 0..16 {
+        let case = case(&mut rng, 8200 + round * 77);
+        let rule = Rule::plain(if round % 2 == 0 { Kind::Natural } else { Kind::Horizontal });
+        let expected = naive::degrees_by_sweep(&case, rule.kind);
+        for series in case.spellings() {
+            let mut found = vec![0; expected.len()];
+            pool.install(|| degrees(&series, &rule, Direction::Both, Run::default(), &mut found))
+                .unwrap();
+            assert!(found == expected, "round {round}");
+        }
+    }
+}
+
+#[test]
+fn infinity_is_refused_with_its_row() {
+    let mut values = vec![1.0; 5000];
+    values[4321] = f64::NEG_INFINITY;
+    let series = Series::from(Values::Doubles(values.into()));
+    for kind in [Kind::Natural, Kind::Horizontal] {
+        let outcome =
+            degrees(&series, &Rule::plain(kind), Direction::Both, Run::default(), &mut [0; 5000]);
+        assert!(outcome.unwrap_err().to_string().contains("row 4321 is -inf"));
+    }
+}
