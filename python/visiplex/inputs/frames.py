@@ -139,11 +139,9 @@ def _from_pandas(frame: Any) -> Source:
         if column.dtype.is_temporal():
             time = column.name
         # A plain index only numbers the rows.
-        if column.dtype.is_temporal() or column.dtype == pl.String and index.nlevels > 1:
-            columns.insert(0, column)
-        elif level.name is not None and find_time_column(
+        if column.dtype.is_temporal() or (column.dtype == pl.String and index.nlevels > 1) or (level.name is not None and find_time_column(
             pl.Schema({column.name: column.dtype}), None
-        ):
+        )):
             columns.insert(0, column)
     return Source(pl.DataFrame(columns), time)
 

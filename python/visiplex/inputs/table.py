@@ -48,17 +48,21 @@ class Table:
     def samples(self, name: str) -> Samples:
         return (*column_values(self.values[name]), self.clock.ticks)
 
+    def rows(self, start: int, end: int) -> "Table":
+        ticks = None if self.clock.ticks is None else self.clock.ticks[start:end]
+        return replace(
+            self,
+            values=self.values.slice(start, end - start),
+            times=None if self.times is None else self.times.slice(start, end - start),
+            clock=replace(self.clock, ticks=ticks),
+            groups=None,
+            raw=None if self.raw is None else self.raw.slice(start, end - start),
+        )
+
     def each(self) -> Iterator[tuple[Any, "Table"]]:
         """Each stacked series by its name, as a table of its own."""
         assert self.groups is not None
-        for name, start, end in self.groups.iter_rows():
-            times = None if self.times is None else self.times[start:end]
-            ticks = None if self.clock.ticks is None else self.clock.ticks[start:end]
-            clock, values = replace(self.clock, ticks=ticks), self.values[start:end]
-            yield (
-                name,
-                replace(self, values=values, times=times, clock=clock, groups=None, raw=None),
-            )
+        return ((name, self.rows(start, end)) for name, start, end in self.groups.iter_rows())
 
     def check_finite(self) -> None:
         for column in self.values:
@@ -71,9 +75,9 @@ class Table:
                 )
 
 
-def kernel_columns(frame: pl.DataFrame) -> list[pl.DataFrame]:
-    """Each column as a frame of its own, which the kernels read in place."""
-    return [kernel_column(column).to_frame() for column in frame]
+def kernel_columns(frame: pl.DataFrame, names: list[str]) -> list[pl.DataFrame]:
+    """Some columns, each as a frame of its own, which the kernels read in place."""
+    return [kernel_column(frame.get_column(name)).to_frame() for name in names]
 
 
 def load_table(

@@ -102,7 +102,7 @@ def _calendar(times: pl.Series, step: str, length: str) -> tuple[pl.Series, pl.S
     earliest, second, latest = (s.to_physical()[0] for s in (first, first.dt.offset_by(step), last))
     _check_count((latest - earliest) // max(second - earliest, 1), step)
     ranged = pl.date_range if times.dtype == pl.Date else pl.datetime_range
-    start = ranged(first, last, step, eager=True).cast(ends.dtype)
+    start = ranged(pl.lit(first).first(), pl.lit(last).first(), step, eager=True).cast(ends.dtype)
     end = start.dt.offset_by(length)
     return (_in_zone(start, zone), _in_zone(end, zone)) if on_wall else (start, end)
 

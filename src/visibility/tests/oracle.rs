@@ -70,7 +70,7 @@ fn integers_are_exact_at_any_size() {
         }
         for time in case.times.iter_mut().flatten() {
             *time =
-                *time * [1, 1 << 20, 1 << 50][round % 3] + i64::from(round % 3 > 0 && rng.bool());
+                *time * [1, 1 << 20, 1 << 50][round % 3] + 7 * i64::from(round % 3 > 0 && rng.bool());
         }
         let kind = if round % 5 == 0 { Kind::Horizontal } else { Kind::Natural };
         check(&case, &case.exact(), &rule(&mut rng, kind));

@@ -1,7 +1,8 @@
 """Files as people save them, read into frames that are sorted by time."""
 
+from visiplex.inputs.files.binary import scan_parquet
 from visiplex.inputs.files.dates import parse_times
-from visiplex.inputs.files.loading import Loaded, load, read
+from visiplex.inputs.files.loading import Loaded, load, read, without_codes
 from visiplex.inputs.files.names import find_column, find_time_column
 from visiplex.inputs.files.options import ReadOptions
 
@@ -13,4 +14,6 @@ __all__ = [
     "load",
     "parse_times",
     "read",
+    "scan_parquet",
+    "without_codes",
 ]

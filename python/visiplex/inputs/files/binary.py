@@ -23,24 +23,27 @@ def read_binary(source: Source) -> pl.DataFrame | None:
     return next((read() for magic, read in readers.items() if source.head.startswith(magic)), None)
 
 
-def read_folder(folder: Path) -> pl.DataFrame:
-    """Read the Parquet files under a folder as one table. A folder key=value adds a column."""
+def scan_parquet(path: Path) -> pl.LazyFrame:
+    """A Parquet file, or those under a folder as one table. A folder key=value adds a column."""
+    root = path.absolute()
+    if not root.is_dir():
+        return pl.scan_parquet(root, glob=False, hive_partitioning=False)
     files = sorted(
         file
-        for file in folder.absolute().rglob("*")
+        for file in root.rglob("*")
         if file.suffix.lower() in (".parquet", ".pq") and file.is_file()
-        if not any(part[0] in "._" for part in file.relative_to(folder.absolute()).parts)
+        if not any(part[0] in "._" for part in file.relative_to(root).parts)
     )
     if not files:
         raise InputError("This is a folder with no Parquet files.")
     parts = []
     for file in files:
-        part = pl.read_parquet(file, glob=False, hive_partitioning=False)
-        keys = (name.split("=", 1) for name in file.parent.relative_to(folder.absolute()).parts)
-        pairs = [key for key in keys if len(key) == 2 and key[0] not in part.columns]
+        part = scan_parquet(file)
+        keys = (name.split("=", 1) for name in file.parent.relative_to(root).parts)
+        pairs = [key for key in keys if len(key) == 2 and key[0] not in part.collect_schema()]
         parts.append(part.with_columns(pl.lit(value).alias(key) for key, value in pairs))
     for file, part in zip(files, parts, strict=True):
-        if set(part.columns) != set(parts[0].columns):
+        if set(part.collect_schema()) != set(parts[0].collect_schema()):
             raise InputError(f"{file.name!r} has other columns than {files[0].name!r}.")
     return pl.concat(parts, how="diagonal_relaxed")
 

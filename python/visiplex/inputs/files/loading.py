@@ -11,7 +11,8 @@ import polars as pl
 from polars.exceptions import PanicException, PolarsError
 
 from visiplex.errors import InputError
-from visiplex.inputs.files.binary import read_binary, read_folder
+from visiplex.inputs.files.binary import read_binary, scan_parquet
+from visiplex.inputs.files.codes import blank_codes
 from visiplex.inputs.files.grids import tabulate
 from visiplex.inputs.files.large import scan_text
 from visiplex.inputs.files.options import Options, ReadOptions
@@ -75,7 +76,7 @@ def load(path: str | os.PathLike[str], **options: Unpack[ReadOptions]) -> Loaded
 
 def _load(path: str, options: Options) -> Loaded:
     if path not in ("", "-") and Path(path).is_dir():
-        return _finish(Table(read_folder(Path(path))), options)
+        return _finish(Table(scan_parquet(Path(path)).collect()), options)
     source = open_source(path)
     if (frame := read_binary(source)) is not None:
         return _finish(Table(frame), options)
@@ -88,6 +89,13 @@ def _load(path: str, options: Options) -> Loaded:
                 return _finish(table, options)
     grid = split_rows(decode(source.read(), options.encoding), options)
     return _finish(tabulate(grid, options), options)
+
+
+def without_codes(frame: pl.DataFrame, time: str | None) -> pl.DataFrame:
+    """Make the fill codes null in a part of a file that is too large to load."""
+    table = Table(frame)
+    blank_codes(table, time, Options())
+    return table.frame
 
 
 def _finish(table: Table, options: Options) -> Loaded:

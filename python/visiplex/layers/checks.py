@@ -1,0 +1,29 @@
+"""What a multiplex needs of its input."""
+
+from collections.abc import Sequence
+
+from visiplex import limits
+from visiplex.errors import InputError, listing
+
+AXIS_HINT = " If the array holds a series in each row, pass axis=1."
+
+
+def check_layers(names: Sequence[str], rows: int, from_array: bool) -> None:
+    if len(names) < 2:
+        found = f"only {listing(names)}" if names else "none"
+        raise InputError(
+            f"a multiplex needs two series or more, and the data has {found}. "
+            "Name them with columns=, or give by= for a long table."
+        )
+    if len(names) > limits.LAYERS:
+        raise InputError(
+            f"a multiplex may have {limits.LAYERS:,} series, and the data has {len(names):,} "
+            f"of {rows:,} rows.{AXIS_HINT * from_array}"
+        )
+
+
+def too_few_rows(where: str, rows: int, series: int, min_rows: int, from_array: bool) -> InputError:
+    return InputError(
+        f"no two of the {series:,} series share min_rows={min_rows} rows {where} {rows:,} rows."
+        f"{AXIS_HINT * (from_array and series > rows)}"
+    )

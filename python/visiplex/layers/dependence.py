@@ -1,0 +1,73 @@
+"""How much two layers have to do with each other, as matrices over all pairs.
+
+Symbols are series × rows, with 0 where a value is missing.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from visiplex import _core
+
+Symbols: TypeAlias = NDArray[np.int32]
+Matrix: TypeAlias = NDArray[np.float64]
+
+
+def square(pairs: NDArray[np.float64], size: int) -> Matrix:
+    """The symmetric matrix of values in the kernels' order of pairs. Its diagonal is NaN."""
+    matrix = np.full((size, size), np.nan)
+    later, earlier = np.tril_indices(size, -1)
+    matrix[later, earlier] = matrix[earlier, later] = pairs
+    return matrix
+
+
+def known_mean(pairs: NDArray[np.float64]) -> float:
+    """The mean over the pairs that share enough rows."""
+    known = pairs[~np.isnan(pairs)]
+    return float(known.mean()) if len(known) else np.nan
+
+
+def entropies(symbols: Symbols, min_rows: int) -> NDArray[np.float64]:
+    return np.array([_core.cross(line[None], line[None], min_rows)[0] for line in symbols])
+
+
+def p_values(symbols: Symbols, min_rows: int, rotations: int, seed: int) -> Matrix:
+    """The share of random rotations that give at least the information found."""
+    random = np.random.default_rng(seed)
+    reached = np.ones(len(symbols) * (len(symbols) - 1) // 2)
+    for _ in range(rotations):
+        found, _, rotated = _core.pairwise(symbols, min_rows, random.random(len(symbols)).tolist())
+        reached += np.where(np.isnan(found), np.nan, rotated >= found)
+    return square(reached / (rotations + 1), len(symbols))
+
+
+def correlation(degrees: Symbols, min_rows: int) -> Matrix:
+    """Pearson's coefficient, over the rows that both layers have."""
+    size = len(degrees)
+    rows, sums, squares, products = np.zeros((4, size, size))
+    for block in np.array_split(degrees, degrees.size // 4_000_000 + 1, axis=1):
+        values, present = block.astype(np.float64), (block > 0).astype(np.float64)
+        rows += present @ present.T
+        sums += values @ present.T
+        squares += values**2 @ present.T
+        products += values @ values.T
+    spread = rows * squares - sums**2
+    defined = (rows >= min_rows) & (spread > 0) & (spread.T > 0)
+    scale = np.sqrt(np.where(defined, spread * spread.T, np.nan))
+    return np.asarray((rows * products - sums * sums.T) / scale)
+
+
+def transfer_entropy(past: Symbols, min_rows: int) -> Matrix:
+    """I(target now; source before | target before), from each line to each column (Schreiber, 2000).
+
+    That is I(target now and before; source before) - I(target before; source before).
+    """
+    before, now = np.ascontiguousarray(past[:, :-1]), past[:, 1:]
+    known = (before > 0) & (now > 0)
+    steps = np.zeros_like(before)
+    for line, rows in enumerate(known):
+        codes = before[line, rows].astype(np.int64) << 32 | now[line, rows]
+        steps[line, rows] = np.unique(codes, return_inverse=True)[1] + 1
+    gain = _core.cross(before, steps, min_rows) - _core.cross(before, before * known, min_rows)
+    return np.maximum(gain, 0).reshape(len(past), len(past))
