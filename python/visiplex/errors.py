@@ -1,6 +1,7 @@
 """The error that bad input raises, and the checks that every call shares."""
 
 import importlib
+import math
 import numbers
 from collections.abc import Collection, Iterable
 from types import ModuleType
@@ -31,6 +32,21 @@ def check_count(option: str, given: object, least: int = 0, most: int = 2**31 - 
             f"{option} must be a whole number from {least:,} to {most:,}, not {given!r}."
         )
     return int(count)
+
+
+def check_number(
+    option: str,
+    given: object,
+    least: float = -math.inf,
+    most: float = math.inf,
+    strict: bool = False,
+) -> float:
+    """Return an option as a float within its bounds, or strictly between them."""
+    number = float(given) if isinstance(given, numbers.Real) else math.nan
+    if not (least < number < most if strict else least <= number <= most):
+        bounds = f"between {least:g} and {most:g}" if strict else f"from {least:g} to {most:g}"
+        raise InputError(f"{option} must be a number {bounds}, not {given!r}.")
+    return number
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -116,7 +116,7 @@ def kernel_column(column: pl.Series) -> pl.Series:
         if dtype.is_decimal():
             return column.cast(pl.Float64)
         raise _too_wide(column.name)
-    return ((whole - lowest).cast(pl.Int128) - 2**63).cast(pl.Int64)
+    return (whole.cast(pl.Int128) - pl.Series([lowest + 2**63], dtype=pl.Int128)).cast(pl.Int64)
 
 
 def refuse_text(column: pl.Series) -> None:

@@ -2,9 +2,11 @@
 //! joins the graph kernels to the information ones. Python has checked the options already.
 
 mod arrays;
+mod events;
 mod frame;
 mod graphs;
 mod layers;
+mod models;
 mod options;
 mod pool;
 mod stale;
@@ -16,8 +18,10 @@ use pyo3::prelude::*;
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    events::register(module)?;
     graphs::register(module)?;
     layers::register(module)?;
+    models::register(module)?;
     pool::register(module)?;
     stream::register(module)?;
     windows::register(module)

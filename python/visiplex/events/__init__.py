@@ -1,0 +1,1 @@
+"""The extreme-value study: ranks, events, and the classical rules beside them."""

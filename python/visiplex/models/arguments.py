@@ -1,0 +1,25 @@
+"""The seed and the size, which every model takes."""
+
+import numpy as np
+
+from visiplex.errors import InputError, check_count
+
+MOST_VALUES = 200_000_000
+
+Seed = int | np.random.Generator | None
+
+
+def generator(seed: Seed) -> np.random.Generator:
+    """Return the source of random numbers that a seed stands for."""
+    if seed is not None and not isinstance(seed, np.random.Generator):
+        seed = check_count("seed", seed, most=2**64 - 1)
+    return np.random.default_rng(seed)
+
+
+def check_size(rows: int, series: int) -> None:
+    """Refuse a table of more values than a model makes."""
+    if rows * series > MOST_VALUES:
+        raise InputError(
+            f"{rows:,} rows of {series:,} series are more than the {MOST_VALUES:,} values "
+            "that a model makes in one call."
+        )

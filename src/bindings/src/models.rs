@@ -1,0 +1,56 @@
+//! Simulated series.
+
+use numpy::{Complex64, PyArray1};
+use pyo3::prelude::*;
+use visiplex_models::{CoupledMaps, Laser, Topology};
+use visiplex_runtime::{Result, Run, filled};
+
+use crate::pool::compute;
+
+/// Makes an array of `len` values. A transient can make even a short one take long.
+fn simulate(
+    py: Python<'_>,
+    len: usize,
+    fill: impl FnOnce(&mut [f64], Run) -> Result<()> + Send,
+) -> PyResult<Bound<'_, PyArray1<f64>>> {
+    let values = compute(py, usize::MAX, |run| {
+        let mut values = filled(len, 0.0)?;
+        fill(&mut values, run).map(|()| values)
+    })?;
+    Ok(PyArray1::from_vec(py, values))
+}
+
+/// The intensity of a laser that starts from `field`.
+#[pyfunction]
+fn laser(
+    py: Python<'_>,
+    n: usize,
+    pump: f64,
+    detuning: f64,
+    injection: f64,
+    field: (f64, f64),
+) -> PyResult<Bound<'_, PyArray1<f64>>> {
+    simulate(py, n, |out, run| {
+        Laser { pump, detuning, injection }.emit(Complex64::new(field.0, field.1), out, run)
+    })
+}
+
+/// The states of coupled maps that start from `sites`, one after another.
+#[pyfunction]
+fn coupled_maps(
+    py: Python<'_>,
+    n: usize,
+    transient: usize,
+    coupling: f64,
+    ring: bool,
+    sites: Vec<f64>,
+) -> PyResult<Bound<'_, PyArray1<f64>>> {
+    let topology = if ring { Topology::Ring } else { Topology::Global };
+    let maps = CoupledMaps { topology, coupling };
+    simulate(py, n * sites.len(), |out, run| maps.iterate(sites, transient, out, run))
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(laser, module)?)?;
+    module.add_function(wrap_pyfunction!(coupled_maps, module)?)
+}

@@ -1,0 +1,80 @@
+//! The order of samples: by score, then by height, then the earlier first.
+
+use std::cmp::{Ordering, Reverse};
+
+use visiplex_runtime::{Result, Run, pieces};
+
+use crate::Height;
+
+const SAMPLES_PER_TASK: usize = 1 << 18;
+
+/// A sample's standing. The greater key ranks first.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Key<H> {
+    score: i32,
+    height: H,
+    pub at: usize,
+}
+
+impl<H: Height> Ord for Key<H> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let parts = |key: &Self| (key.score, key.height, Reverse(key.at));
+        parts(self).partial_cmp(&parts(other)).unwrap_or(Ordering::Equal)
+    }
+}
+
+impl<H: Height> PartialOrd for Key<H> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<H: Height> Eq for Key<H> {}
+
+/// Orders the samples of a series.
+#[derive(Clone, Copy)]
+pub struct Ranking<'a, H> {
+    /// One for each sample.
+    pub heights: &'a [H],
+    /// One for each sample, negative if it is no node. With none, height alone decides.
+    pub scores: Option<&'a [i32]>,
+}
+
+impl<'a, H: Height> Ranking<'a, H> {
+    pub(crate) fn by_height(heights: &'a [H]) -> Self {
+        Self { heights, scores: None }
+    }
+
+    pub(crate) fn key(&self, at: usize) -> Key<H> {
+        Key { score: self.scores.map_or(0, |scores| scores[at]), height: self.heights[at], at }
+    }
+
+    /// The node that ranks first among some samples.
+    pub fn best(&self, samples: impl Iterator<Item = usize>) -> Option<usize> {
+        let best = samples.map(|at| self.key(at)).max()?;
+        (best.score >= 0).then_some(best.at)
+    }
+
+    /// The ranks of a few samples, from 1, without sorting the rest.
+    pub fn ranks(&self, chosen: &[usize], run: Run) -> Result<Vec<u32>> {
+        let mut keys: Vec<_> = chosen.iter().map(|&at| self.key(at)).collect();
+        keys.sort_unstable_by_key(|&key| Reverse(key));
+        let Some(&weakest) = keys.last() else { return Ok(Vec::new()) };
+        let place = |key: Key<H>| keys.partition_point(|&other| other > key);
+
+        let step = SAMPLES_PER_TASK.max(16 * keys.len());
+        let tallies = run.map(pieces(0..self.heights.len(), step), |piece| {
+            let mut tally = vec![0; keys.len()];
+            let all = piece.map(|at| self.key(at));
+            all.filter(|&key| key >= weakest).for_each(|key| tally[place(key)] += 1);
+            Ok(tally)
+        })?;
+        let mut so_far = 0;
+        let rank = |place: usize| {
+            so_far += tallies.iter().map(|tally| tally[place]).sum::<u32>();
+            so_far
+        };
+        let ranks: Vec<_> = (0..keys.len()).map(rank).collect();
+        Ok(chosen.iter().map(|&at| ranks[place(self.key(at))]).collect())
+    }
+}
