@@ -62,7 +62,8 @@ def mean_clustering() -> float:
 def expected_degree(quantile: ArrayLike) -> NDArray[np.float64]:
     """Return k(x) = 2 - 2·ln(1 - F), the mean degree of a value above a share F of the rest."""
     with np.errstate(divide="ignore"):
-        return 2 - 2 * np.log1p(-_within("quantile", quantile, 1))
+        expected: NDArray[np.float64] = 2 - 2 * np.log1p(-_within("quantile", quantile, 1))
+    return expected
 
 
 def degree_p_value(degree: ArrayLike, quantile: ArrayLike) -> NDArray[np.float64]:

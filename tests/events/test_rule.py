@@ -175,7 +175,8 @@ def test_two_spikes_on_zeros_are_two_events(peaks, heights, length):
 
 
 def test_a_bump_in_a_trough_is_no_event():
-    assert sorted(spans([40, 25, 12, 4, 0, 1, 0, 4, 12, 25, 40])) == [(0, 0), (10, 10)]
+    report = vx.extremes([40, 25, 12, 4, 0, 1, 0, 4, 12, 25, 40], **EVERY_EVENT)
+    assert report.comparison["index"].to_list() == [0, 10]
 
 
 def test_a_shoulder_is_no_event():

@@ -51,8 +51,7 @@ def classical_rules(track: Track, nodes: Nodes, settings: Settings) -> list[Rule
     def above(name: str, setting: str, level: float | None) -> Rule:
         if level is None:
             return Rule(name, setting, None, None)
-        caught = np.flatnonzero(pool > level)
-        caught = caught if nodes.peaks is None else nodes.peaks[caught]
+        caught = np.flatnonzero(pool > level) if nodes.peaks is None else nodes.peaks[pool > level]
         return Rule(name, setting, sign * (origin + unit * level), caught)
 
     spread = float(pool.mean() + settings.sigmas * pool.std()) if len(pool) else None
@@ -96,7 +95,7 @@ def _levels(track: Track) -> tuple[NDArray[np.float64], float, float]:
     # Counted from the lowest, large integers stay apart, and a constant has no deviation.
     rises = heights - lowest
     levels = rises if heights.dtype.kind == "f" else rises.view(np.uint64).astype(np.float64)
-    origin = float(track.values[int(track.rows_of(heights.argmin(keepdims=True))[0])])
+    origin = float(track.values[int(track.rows_of(np.atleast_1d(heights.argmin()))[0])])
     unit = 10.0 ** -getattr(track.values.dtype, "scale", 0)
     return levels, origin if track.tail == "high" else -origin, unit
 

@@ -1,7 +1,7 @@
 """The nodes of a track's graph, and the scores that rank them."""
 
 from dataclasses import dataclass
-from typing import Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -23,7 +23,7 @@ class Nodes:
     `scores` are the degrees, or else whole numbers in the order of the `centralities`.
     """
 
-    heights: NDArray[np.float64 | np.int64]
+    heights: NDArray[Any]
     peaks: Numbers | None
     degrees: NDArray[np.int32]
     scores: NDArray[np.int32]
@@ -53,9 +53,10 @@ class Nodes:
         centralities, scores = degrees.astype(np.float64), degrees.copy()
         centralities[rows] = centrality(measure, len(rows), edges)
         scores[rows] = as_scores(centralities[rows])
-        return cls(track.heights, peaks, *map(track.present, (degrees, scores, centralities)))
+        present = track.present
+        return cls(track.heights, peaks, present(degrees), present(scores), present(centralities))
 
-    def among(self, per_sample: NDArray[np.generic]) -> NDArray[np.generic]:
+    def among(self, per_sample: NDArray[Any]) -> NDArray[Any]:
         return per_sample if self.peaks is None else per_sample[self.peaks]
 
     def standing(self, spans: NDArray[np.int64], highest: Numbers) -> dict[str, pl.Series]:

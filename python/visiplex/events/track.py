@@ -11,7 +11,7 @@ from visiplex import _core
 from visiplex.inputs.table import Samples, Table
 
 Side: TypeAlias = Literal["high", "low"]
-Numbers: TypeAlias = NDArray[np.integer]
+Numbers: TypeAlias = NDArray[np.int64]
 """Samples, numbered among those that are present. -1 stands for none."""
 
 

@@ -60,6 +60,7 @@ def as_source(data: Any, time: Any, value: Any, axis: int) -> Source:
             source.time if named is None and source.time else find_time_column(frame.schema, named)
         )
     else:
+        time = time.copy() if isinstance(time, np.ndarray) else time  # Polars would share it
         times, chosen = pl.Series(as_times(time)), unused("time", frame.columns)
         if len(times) != frame.height:
             hint = " Pass axis=1 if each row is a series." if len(times) == frame.width else ""

@@ -15,12 +15,14 @@ pub(crate) struct Terrain<'a, H> {
     pub heights: &'a [H],
     pub peaks: Vec<u32>,
     relief: Relief<'a, H>,
+    blur: H,
     sight: Sight<'a>,
 }
 
 impl<'a, H: Height> Terrain<'a, H> {
     pub fn new(heights: &'a [H], sight: Sight<'a>) -> Result<Self> {
-        Ok(Self { heights, peaks: peaks(heights, true)?, relief: Relief::new(heights), sight })
+        let (relief, blur) = (Relief::new(heights), H::blur(heights));
+        Ok(Self { heights, peaks: peaks(heights, true)?, relief, blur, sight })
     }
 
     /// The first sample of a peak.
@@ -45,7 +47,7 @@ impl<'a, H: Height> Terrain<'a, H> {
         let top = self.heights[at];
         let seen = self.view(at)?.into_iter().map(|other| self.heights[other]);
         let (below, above) = middle_pair(seen.collect());
-        let level = top.middle(below.middle(above)).past_rounding([top, below, above]);
+        let level = top.middle(below.middle(above)).past_rounding([top, below, above], self.blur);
         Ok((top > level).then(|| self.relief.stretch(at, |height| level < height && height <= top)))
     }
 
