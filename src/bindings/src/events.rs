@@ -4,7 +4,7 @@ use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use visiplex_events::{Event, Events, Height, Listed, Ranking, Side, leaders};
 use visiplex_runtime::Result;
-use visiplex_visibility::{Direction, Lookout};
+use visiplex_visibility::{Direction, Lookout, Values};
 
 use crate::arrays::{Samples, ranges};
 use crate::options;
@@ -106,8 +106,7 @@ fn decimals<'py>(
     values: PyReadonlyArray1<'_, f32>,
 ) -> PyResult<Bound<'py, PyArray1<f64>>> {
     let values = values.as_slice()?;
-    let wide =
-        compute(py, values.len(), |run| Ok(visiplex_visibility::decimals(values, run.level)));
+    let wide = compute(py, values.len(), |run| Ok(Values::decimals(values, run.level)));
     Ok(PyArray1::from_vec(py, wide?))
 }
 

@@ -26,7 +26,7 @@ pub struct Event {
 type Bounds = [u32; 2];
 const UNKNOWN: Bounds = [0, 0];
 
-const PEAKS_PER_TASK: usize = 256;
+const PEAKS_PER_TASK: usize = 16;
 
 /// The events of one series, found on demand.
 pub struct Events<'a, H> {

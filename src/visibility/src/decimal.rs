@@ -43,9 +43,11 @@ impl Grid {
     }
 }
 
-/// The values as 64-bit floats: their decimals if they all are short ones, or else as they are.
-pub fn decimals(values: &[f32], level: Level) -> Vec<f64> {
-    let widened = || values.iter().map(|&value| f64::from(value)).collect::<Vec<_>>();
-    let mut snapped = widened();
-    if Grid::default().snap(&mut snapped, level).is_some() { snapped } else { widened() }
+impl crate::Values<'_> {
+    /// 32-bit floats, widened: to their decimals if they all are short ones, or else as they are.
+    pub fn decimals(values: &[f32], level: Level) -> Vec<f64> {
+        let widened = || values.iter().map(|&value| f64::from(value)).collect::<Vec<_>>();
+        let mut snapped = widened();
+        if Grid::default().snap(&mut snapped, level).is_some() { snapped } else { widened() }
+    }
 }

@@ -17,7 +17,6 @@ mod skyline;
 mod stream;
 mod weights;
 
-pub use decimal::decimals;
 pub use degrees::degrees;
 pub use edges::Links;
 pub use lookout::Lookout;
