@@ -9,7 +9,7 @@ from pathlib import Path
 from visiplex.errors import InputError
 
 
-def write_whole(path: str | os.PathLike[str], write: Callable[[Path], None]) -> None:
+def write_whole(path: str | os.PathLike[str], write: Callable[[Path], object]) -> None:
     """Let `write` fill a draft beside `path`, then rename it. A failure leaves `path` as it was."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"path must be the name of a file, not {type(path).__name__}.")

@@ -44,6 +44,7 @@ class Table:
     from_array: bool = False
     groups: pl.DataFrame | None = None  # name, start and end row of each stacked series
     raw: pl.DataFrame | None = None  # the values before their transform
+    transform: Transform | None = None
 
     def samples(self, name: str) -> Samples:
         return (*column_values(self.values[name]), self.clock.ticks)
@@ -63,6 +64,14 @@ class Table:
         """Each stacked series by its name, as a table of its own."""
         assert self.groups is not None
         return ((name, self.rows(start, end)) for name, start, end in self.groups.iter_rows())
+
+    def count_missing(self) -> int:
+        """The nulls and NaN among the values as they were read."""
+        columns = (self.values if self.raw is None else self.raw).get_columns()
+        # A sum finds out sooner than a mask that a column has no NaN.
+        with_nan = (c.drop_nulls() for c in columns if c.dtype.is_float() and np.isnan(c.sum()))
+        nans = sum(np.count_nonzero(np.isnan(column.to_numpy())) for column in with_nan)
+        return int(nans) + sum(column.null_count() for column in columns)
 
     def check_finite(self) -> None:
         for column in self.values:
@@ -206,4 +215,4 @@ def _with_transform(table: Table, transform: Transform) -> Table:
         )
         for part in parts
     ]
-    return replace(table, values=pl.concat(frames, how="vertical_relaxed"), raw=table.values)
+    return replace(table, values=pl.concat(frames, how="vertical_relaxed"), raw=table.values, transform=transform)

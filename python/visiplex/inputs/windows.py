@@ -91,6 +91,12 @@ def windows_of(
     return Windows(start.filter(filled), end.filter(filled), bounds[filled])
 
 
+def stretches(bounds: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The bounds of windows, with those that touch or overlap made one."""
+    gaps = np.flatnonzero(bounds[1:, 0] > bounds[:-1, 1])
+    return np.column_stack([bounds[np.r_[0, gaps + 1], 0], bounds[np.r_[gaps, -1], 1]])
+
+
 def _calendar(times: pl.Series, step: str, length: str) -> tuple[pl.Series, pl.Series]:
     if times.is_empty():
         return times, times

@@ -1,6 +1,7 @@
 """The graph whose nodes are the layers of a multiplex."""
 
 from dataclasses import dataclass, replace
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from visiplex.networks import Network
 from visiplex.results import Result, counted, frozen
 
 if TYPE_CHECKING:
+    import plotly.graph_objects as go
     import rustworkx
 
 
@@ -119,6 +121,18 @@ class LayerGraph(Result):
     def to_rustworkx(self) -> "rustworkx.PyGraph[Any, Any] | rustworkx.PyDiGraph[Any, Any]":
         """A rustworkx graph whose nodes hold the names, and whose edges the weights."""
         return self._network().to_rustworkx()
+
+    def plot(self) -> "go.Figure":
+        """The graph beside its matrix. A large complete graph is drawn as its spanning tree."""
+        from visiplex.reports.layers import figure
+
+        return figure(self).to_plotly()
+
+    def write_html(self, path: str | PathLike[str], *, title: str | None = None) -> None:
+        """Write the figure and the heaviest edges as one page that works offline."""
+        from visiplex.reports.layers import page
+
+        page(self).write(path, title)
 
     def _with(self, chosen: list[int] | slice | NDArray[np.intp]) -> "LayerGraph":
         return replace(

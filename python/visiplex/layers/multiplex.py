@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -21,6 +22,9 @@ from visiplex.layers.layer_graph import LayerGraph
 from visiplex.results import Result, counted, frozen
 from visiplex.series.graph import Graph, graph
 from visiplex.series.rule import KINDS, Direction, Kind
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
 Weight: TypeAlias = Literal[
     "information", "excess", "degree_correlation", "edge_overlap", "transfer_entropy", "symbolic"
@@ -146,6 +150,18 @@ class Multiplex(Result):
             )
         directed = weight == "transfer_entropy"
         return LayerGraph.from_matrix(self.names, weight, self._as_named(matrix), directed)
+
+    def plot(self) -> "go.Figure":
+        """The first rows of the first layers, one above another."""
+        from visiplex.reports.multiplex import figure
+
+        return figure(self).to_plotly()
+
+    def write_html(self, path: str | PathLike[str], *, title: str | None = None) -> None:
+        """Write the graph of layers and the figure as one page that works offline."""
+        from visiplex.reports.multiplex import page
+
+        page(self).write(path, title)
 
     @cached_property
     def _pairs(self) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:

@@ -5,7 +5,8 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cached_property
-from typing import Any, Literal
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import polars as pl
@@ -16,12 +17,15 @@ from visiplex.inputs.parts import InMemory, OnDisk, on_disk
 from visiplex.inputs.table import load_table
 from visiplex.inputs.times import SPACINGS, Spacing, is_dated
 from visiplex.inputs.transforms import Transform
-from visiplex.inputs.windows import Duration, Windows, spelled, windows_of
+from visiplex.inputs.windows import Duration, Windows, spelled, stretches, windows_of
 from visiplex.layers.checks import check_layers, too_few_rows
 from visiplex.layers.layer_graph import LayerGraph
 from visiplex.layers.study import Findings, Settings, graph_of_pairs, study
 from visiplex.results import Result, counted, frozen
 from visiplex.series.rule import KINDS, Kind
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
 MEASURES: dict[str, dict[str, type[pl.DataType]]] = {
     "edge_overlap": {"edge_overlap": pl.Float64},
@@ -50,6 +54,7 @@ class Snapshots(Result):
         layers: the series with enough rows. information: their mean mutual information, in nats.
         chance: what unrelated series would give. excess: the difference; compare windows by this.
         smoothed: the trailing mean of excess. hub, hub_degree: the centre of the spanning tree.
+    rows, missing: the rows that the windows cover, and the values that are missing from them.
     """
 
     summary: pl.DataFrame
@@ -59,8 +64,12 @@ class Snapshots(Result):
     kind: Kind
     spacing: Spacing
     every: str | int
+    transform: Transform | None
     source: str | None
     notes: tuple[str, ...]
+    rows: int
+    missing: int
+    _span: pl.Series | None
     _pairs: NDArray[np.float64] | _Recipe
 
     @cached_property
@@ -89,6 +98,18 @@ class Snapshots(Result):
         """
         check_choice("weight", weight, ("information", "excess"))
         return self._layer_graph(self._window_at(when), weight)
+
+    def plot(self) -> "go.Figure":
+        """Information, chance, their difference and its running mean, over time."""
+        from visiplex.reports.snapshots import figure
+
+        return figure(self).to_plotly()
+
+    def write_html(self, path: str | PathLike[str], *, title: str | None = None) -> None:
+        """Write one page that works offline, with the tree and matrix of a chosen window."""
+        from visiplex.reports.snapshots import page
+
+        page(self).write(path, title)
 
     def _layer_graph(self, window: int, weight: str = "information") -> LayerGraph:
         if self.summary["information"][window] is None:
@@ -221,6 +242,7 @@ def snapshots(
             f"in any of the {counted(len(windows), 'window')} of every={every!r}. The longest has"
         )
         raise too_few_rows(where, longest, len(about.names), min_rows, about.from_array)
+    covered = stretches(windows.bounds)
     return Snapshots(
         _summary(windows, found, sorted(about.names), measures, smooth),
         tuple(about.names),
@@ -229,8 +251,12 @@ def snapshots(
         kind,
         about.spacing,
         every,
+        transform,
         about.source,
         about.notes,
+        int(np.diff(covered).sum()),
+        found.missing,
+        None if about.times is None else about.times.gather([covered[0, 0], covered[-1, 1] - 1]),
         frozen(np.stack(found.pairs)) if few else _Recipe(held, windows.bounds, plain),
     )
 

@@ -15,6 +15,7 @@ from visiplex import _core, limits
 from visiplex.errors import InputError
 from visiplex.inputs.parts import InMemory, OnDisk, Part, batches
 from visiplex.inputs.table import kernel_columns
+from visiplex.inputs.windows import stretches
 from visiplex.layers.dependence import square
 from visiplex.layers.layer_graph import LayerGraph
 from visiplex.series.rule import Kind
@@ -44,15 +45,20 @@ class Findings:
 
     rows: list[dict[str, Any]]
     pairs: list[NDArray[np.float64]]
+    missing: int = 0
 
 
 @dataclass(frozen=True)
 class Task:
-    """A batch of windows. `bounds` count from the first row of the part."""
+    """A batch of windows. `bounds` count from the first row of the part.
+
+    seen: the rows of the part that the batch before it holds too.
+    """
 
     part: Part
     bounds: NDArray[np.int64]
     settings: Settings
+    seen: int
 
 
 def study(
@@ -76,15 +82,17 @@ def study(
     for batch in batches(bounds, rows_each, windows_each):
         # One row more, to tell whether the first is stale.
         part, first = data.part(max(int(bounds[batch][0, 0]) - 1, 0), int(bounds[batch][-1, 1]))
-        tasks.append(Task(part, bounds[batch] - first, asked))
-    found = Findings([], [])
+        seen = int(bounds[batch.start - 1, 1]) - first if batch.start else 0
+        tasks.append(Task(part, bounds[batch] - first, asked, seen))
+    found, missing = Findings([], []), 0
     for some in _with_progress(_run(tasks, executor), len(tasks)):
         for row, pairs in zip(some.rows, some.pairs, strict=True):
             if settings.backbone and row["information"] is not None:
                 row |= graph_of_pairs(names, pairs, "information")._backbone_figures()
         found.rows.extend(some.rows)
         found.pairs.extend(some.pairs if settings.keep_pairs else [])
-    return found
+        missing += some.missing
+    return replace(found, missing=missing)
 
 
 def study_part(task: Task) -> Findings:
@@ -99,7 +107,9 @@ def study_part(task: Task) -> Findings:
     except InputError:
         table.check_finite()
         raise
-    return Findings([row for row, _ in found], [flat.reshape(-1, 2) for _, flat in found])
+    unseen = stretches(task.bounds.clip(min=task.seen)).tolist()
+    missing = sum(table.rows(start, end).count_missing() for start, end in unseen)
+    return Findings([row for row, _ in found], [flat.reshape(-1, 2) for _, flat in found], missing)
 
 
 def graph_of_pairs(names: list[str], pairs: NDArray[np.float64], weight: str) -> LayerGraph:

@@ -3,6 +3,7 @@
 import numbers
 from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -18,6 +19,7 @@ from visiplex.results import Result, counted, frozen
 from visiplex.series.rule import Kind, Rule, Span, rule_of, timeline
 
 if TYPE_CHECKING:
+    import plotly.graph_objects as go
     import rustworkx
 
 DIRECTED = (None, "left_to_right", "top_to_bottom")
@@ -109,6 +111,26 @@ class Graph(Result):
     def to_rustworkx(self) -> "rustworkx.PyGraph[Any, Any] | rustworkx.PyDiGraph[Any, Any]":
         """A rustworkx graph. Nodes hold `index` (their row), `time` and `value`; edges a weight."""
         return self._network().to_rustworkx()
+
+    def plot(self, peaks: bool = False) -> "go.Figure":
+        """The samples as bars with their lines of sight. `peaks` adds the graph of the peaks."""
+        from visiplex.reports.graph import figure
+
+        return figure(self, self._of_peaks() if peaks else None).to_plotly()
+
+    def write_html(
+        self, path: str | PathLike[str], *, title: str | None = None, peaks: bool = False
+    ) -> None:
+        """Write the figure and the best-connected samples as one page that works offline."""
+        from visiplex.reports.graph import page
+
+        page(self, self._of_peaks() if peaks else None).write(path, title)
+
+    def _of_peaks(self) -> "Graph":
+        nodes = self.nodes
+        rows = nodes["index"].gather(_core.peaks(nodes["value"].cast(pl.Float64).to_numpy()))
+        values = np.ma.masked_array(self._values, ~np.isin(np.arange(len(self._values)), rows))
+        return graph(values, self._times, kind=self.kind, spacing=self.spacing)
 
     def _places(self, nodes: pl.DataFrame) -> NDArray[np.int64]:
         """The edges, with nodes numbered among the rows that have a value."""

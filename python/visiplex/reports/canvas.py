@@ -1,0 +1,120 @@
+"""Figures as plotly's plain dictionaries, since a page may hold hundreds and checking is slow."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+Floats: TypeAlias = NDArray[np.float64]
+Rows: TypeAlias = NDArray[np.intp]
+Settings: TypeAlias = dict[str, Any]
+
+WIDTH = 1000
+# The hues are Okabe and Ito's, which stay apart under colour blindness.
+BLUE, RED, GREEN, PINK = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
+INK, GREY, PALE = "#222222", "#757575", "#c4c9ce"
+
+_AXIS = {
+    "showgrid": False,
+    "zeroline": False,
+    "showline": True,
+    "linecolor": INK,
+    "ticks": "outside",
+    "ticklen": 4,
+    "exponentformat": "power",
+    "title": {"standoff": 8, "font": {"size": 13}},
+}
+_STYLE = {
+    "font": {"family": "Helvetica, Arial, sans-serif", "size": 12, "color": INK},
+    "margin": dict.fromkeys("lrtb", 0),
+    "hovermode": "closest",
+    "hoverlabel": {"bgcolor": "white", "align": "left"},
+    "legend": {"orientation": "h", "x": 0.06, "y": 0.995, "yanchor": "top"},
+    "xaxis": _AXIS,
+    "yaxis": _AXIS,
+}
+
+
+@dataclass
+class Canvas:
+    """Places are in pixels from the top left, so that labels can be kept apart."""
+
+    height: int
+    data: list[Settings] = field(default_factory=list)
+    axes: Settings = field(default_factory=dict)
+    annotations: list[Settings] = field(default_factory=list)
+
+    def panel(
+        self, box: tuple[int, int, int, int], x: Settings, y: Settings, title: str = ""
+    ) -> "Panel":
+        """Add a pair of axes in a box of left, top, width and height."""
+        left, top, width, height = box
+        number = str(len(self.axes) // 2 + 1) if self.axes else ""
+        across = [left / WIDTH, (left + width) / WIDTH]
+        up = [1 - (top + height) / self.height, 1 - top / self.height]
+        self.axes[f"xaxis{number}"] = x | {"domain": across, "anchor": f"y{number}"}
+        self.axes[f"yaxis{number}"] = y | {"domain": up, "anchor": f"x{number}"}
+        if title:
+            self.write(title, left, top - 24, size=13)
+        return Panel(self, number, width, height)
+
+    def write(self, text: str, left: int, top: int, **font: Any) -> None:
+        place = {"x": left / WIDTH, "y": 1 - top / self.height, "xref": "paper", "yref": "paper"}
+        anchors = {"xanchor": "left", "yanchor": "top", "align": "left", "showarrow": False}
+        self.annotations.append({"text": text, "font": font, **place, **anchors})
+
+    def footnote(self, sentences: list[str]) -> None:
+        """Say what the picture leaves out."""
+        if sentences:
+            self.write(" ".join(sentences), 60, self.height - 20, size=11, color=GREY)
+
+    def to_dict(self) -> Settings:
+        size = {"width": WIDTH, "height": self.height, "template": {"layout": _STYLE}}
+        return {"data": self.data, "layout": size | self.axes | {"annotations": self.annotations}}
+
+    def to_plotly(self) -> "go.Figure":
+        import plotly.graph_objects as go
+
+        return go.Figure(self.to_dict())
+
+
+@dataclass(frozen=True)
+class Panel:
+    canvas: Canvas
+    number: str
+    width: int
+    height: int
+
+    def draw(self, name: str, x: Any, y: Any, *, legend: bool = False, **trace: Any) -> None:
+        """Traces of one name share an entry in the legend. Without a hovertemplate, none shows."""
+        listed = any(t["name"] == name and t["showlegend"] for t in self.canvas.data)
+        entry = {"name": name, "showlegend": legend and not listed, "legendgroup": name}
+        axes = {"x": x, "y": y, "xaxis": f"x{self.number}", "yaxis": f"y{self.number}"}
+        if "hovertemplate" in trace:
+            trace["hovertemplate"] += "<extra></extra>"
+        else:
+            trace["hoverinfo"] = "skip"
+        self.canvas.data.append({"type": "scatter", **entry, **axes, **trace})
+
+    def segments(self, name: str, x: NDArray[Any], y: NDArray[Any], **trace: Any) -> None:
+        """Draw a line for each row of two ends, all as one trace."""
+        # A point with no height lifts the pen.
+        heights = np.column_stack([y, np.full(len(y), np.nan, y.dtype)])
+        self.draw(name, x[:, [0, 1, 1]].ravel(), heights.ravel(), **{"mode": "lines"} | trace)
+
+
+def padded(values: Floats, below: float, above: float) -> list[float]:
+    """The range of some values, widened by these shares of it."""
+    low, high = (float(np.nanmin(values)), float(np.nanmax(values))) if len(values) else (0, 0)
+    if low == high:
+        low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
+    return [low - below * (high - low), high + above * (high - low)]
+
+
+def pixels(values: Floats, limits: list[float], length: int) -> Floats:
+    """Where values fall along an axis."""
+    return (values - limits[0]) / (limits[1] - limits[0]) * length

@@ -1,0 +1,135 @@
+"""Series with their events and thresholds, beside the ranks that set the events apart."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from visiplex.errors import check_choice
+from visiplex.reports import wording
+from visiplex.reports.canvas import BLUE, GREEN, INK, PALE, PINK, RED, Canvas, Panel, Rows, padded, pixels
+from visiplex.reports.labels import label_points, plain, shortened
+from visiplex.reports.thinning import POINTS, draw_line
+from visiplex.reports.timeline import TimeAxis, stamps
+
+if TYPE_CHECKING:
+    from visiplex.events.findings import Findings
+    from visiplex.events.report import Extremes
+
+MOST_STACKED = 6
+_ROW_HEIGHT = 350
+_MANY_EVENTS = 300
+_SCOPES = {"global": (RED, "circle", 8), "local": (BLUE, "diamond", 8)}
+_RULES = {"sigma": (INK, "dash"), "percentile": (GREEN, "dot"), "abnormality": (PINK, "dashdot")}
+
+
+def figure(result: "Extremes", series: str | None = None, points: int = POINTS) -> Canvas:
+    """One series, or the first few. `points` is what a line may keep."""
+    check_choice("series", series, (None, *result.series))
+    names = result.series[:MOST_STACKED] if series is None else (series,)
+    canvas, left_out = Canvas(70 + _ROW_HEIGHT * len(names)), []
+    if series is None and len(names) < len(result.series):
+        left_out.append(f"These are the first {len(names)} of {len(result.series):,} series.")
+    for place, name in enumerate(names):
+        top, first = 65 + _ROW_HEIGHT * place, result.series.index(name) * len(result.tails)
+        tails = slice(first, first + len(result.tails))
+        findings, events = result._findings[tails], pl.concat(result._events[tails])
+        left_out += _draw_series(canvas, top, result, findings, events, points)
+        left_out += _draw_ranks(canvas, top, result, findings, events, points // 4)
+    canvas.footnote(list(dict.fromkeys(left_out)))
+    return canvas
+
+
+def _draw_series(
+    canvas: Canvas,
+    top: int,
+    result: "Extremes",
+    findings: tuple["Findings", ...],
+    events: pl.DataFrame,
+    points: int,
+) -> list[str]:
+    track = findings[0].track
+    values = track.values.cast(pl.Float64).to_numpy()
+    times = pl.Series(np.arange(len(values))) if track.times is None else track.times
+    axis = TimeAxis.of(times, result.time or "row")
+    limits = padded(values if len(track.heights) else values[:0], 0.1 if "low" in result.tails else 0.03, 0.1)
+    quantity = result.columns[0] if result.by and len(result.columns) == 1 else "value"
+    quantity = wording.TRANSFORMED[result.transform].format(shortened([quantity], 24)[0])
+    heights = {"title": {"text": plain(quantity)}, "range": limits}
+    title = plain(shortened([track.series], 80)[0]) * (track.series != "value")
+    panel = canvas.panel((70, top, 590, 280), axis.settings(), heights, title)
+    line = {"color": "#8b939b", "width": 1 if len(values) < 500 else 0.7}
+    # So many events hide the line, which then need not pass through them.
+    through = events["index"].head(points).to_numpy()
+    draw_line(panel, "series", axis, times, values, points=points, through=through, line=line, hovertemplate="%{x}<br>%{y}")
+
+    x, y = axis.places(events["time"]), events["value"].cast(pl.Float64).to_numpy()
+    when = stamps(events["time"], result.spacing == "months")
+    _draw_events(panel, events, x, y, when)
+    for rule in (rule for each in findings for rule in each.rules if rule.threshold is not None):
+        if limits[0] < rule.threshold < limits[1]:  # type: ignore[operator]
+            colour, dash = _RULES[rule.name]
+            line = {"color": colour, "dash": dash, "width": 1.1}
+            name = "abnormality " * (rule.name == "abnormality") + rule.setting
+            panel.draw(name, axis.settings()["range"], [rule.threshold] * 2, mode="lines", line=line, legend=True)
+    places = np.column_stack([pixels(axis.numbers(events["time"]), axis.limits, panel.width), pixels(y, limits, panel.height)])
+    outwards = np.where((events["tail"] == "high").to_numpy()[:, None], [0, 1.0], [0, -1.0])
+    # A day tells events apart, unless the whole record is short.
+    long = axis.dated and np.ptp(axis.limits) > 100 * 86_400
+    label_points(panel, x, y, [text[:10] if long else text for text in when], places, outwards, np.full(len(y), 8.0), most=30, turn=False)
+    return ["The line keeps the lowest and highest value of each stretch."] * (len(values) > points)
+
+
+def _draw_events(panel: Panel, events: pl.DataFrame, x: Any, y: Any, when: list[str]) -> None:
+    for scope, (colour, symbol, size) in _SCOPES.items():
+        chosen = np.flatnonzero(events["scope"] == scope)
+        marker = {"color": colour, "symbol": symbol, "size": size, "line": {"color": "white", "width": 0.7}}
+        about = zip(chosen, events["degree"].gather(chosen), strict=True)
+        hover: dict[str, Any] = {"hovertemplate": "%{x}<br>%{y}"}
+        if len(when) <= _MANY_EVENTS:
+            hover = {
+                "hovertext": [f"{when[k]}<br>value {wording.number(events['value'][int(k)])}<br>degree {wording.number(degree)}" for k, degree in about],
+                "hovertemplate": "%{hovertext}",
+            }
+        else:
+            marker = {"color": colour, "symbol": symbol, "size": 4}
+        panel.draw(f"{scope} event", x[chosen], y[chosen], mode="markers", marker=marker, legend=True, **hover)
+
+
+def _draw_ranks(
+    canvas: Canvas,
+    top: int,
+    result: "Extremes",
+    findings: tuple["Findings", ...],
+    events: pl.DataFrame,
+    points: int,
+) -> list[str]:
+    measure = "degree_rank" if result.rank_by == "degree" else "centrality_rank"
+    nodes = max(len(each.nodes.among(each.track.heights)) for each in findings)
+    last = max(nodes, 10)
+    axis = {"type": "log", "dtick": 1, "range": [-0.05 * np.log10(last), 1.03 * np.log10(last)]}
+    titles = [{"title": {"text": f"rank by {by}"}} for by in ("height", result.rank_by)]
+    panel = canvas.panel((730, top, 260, 280), axis | titles[0], axis | titles[1])
+    panel.draw("equal ranks", [1, last], [1, last], mode="lines", line={"color": PALE, "width": 1})
+    each_keeps = points // len(findings)
+    cloud = pl.concat([each.ranks_of(_telling_rows(each, each_keeps)) for each in findings])
+
+    def ranks(frame: pl.DataFrame) -> list[Any]:
+        return [frame[name].cast(pl.Float32).to_numpy() for name in ("height_rank", measure)]
+
+    panel.draw("samples", *ranks(cloud), mode="markers", marker={"color": PALE, "size": 3})
+    x, y = ranks(events)
+    _draw_events(panel, events, x, y, stamps(events["time"], result.spacing == "months"))
+    return ["The grey ranks are the leaders and an even sample of the rest."] * (nodes > each_keeps)
+
+
+def _telling_rows(findings: "Findings", count: int) -> Rows:
+    """The rows of the leaders by height and by score, and of others spread over the series."""
+    nodes = findings.nodes
+    heights, scores = nodes.among(nodes.heights), nodes.among(nodes.scores)
+    chosen = np.arange(min(len(heights), count))
+    if len(heights) > count:
+        third = count // 3
+        leaders = [np.argpartition(by, -third)[-third:] for by in (heights, scores)]
+        chosen = np.union1d(leaders, np.linspace(0, len(heights) - 1, third).astype(np.intp))
+    return findings.track.rows_of(chosen if nodes.peaks is None else nodes.peaks[chosen]).astype(np.intp)

@@ -1,0 +1,138 @@
+"""One series as bars, with their lines of sight."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from visiplex.reports import wording
+from visiplex.reports.canvas import BLUE, GREY, PALE, RED, Canvas, Panel, padded
+from visiplex.reports.labels import plain
+from visiplex.reports.page import Page, Section, Table
+from visiplex.reports.thinning import draw_line
+from visiplex.reports.timeline import TimeAxis, stamps
+from visiplex.results import counted
+
+if TYPE_CHECKING:
+    from visiplex.series.graph import Graph
+
+MOST_BARS = 600
+MOST_EDGES = 2000
+
+
+def figure(graph: "Graph", of_peaks: "Graph | None" = None) -> Canvas:
+    canvas = Canvas(440)
+    canvas.footnote(draw_graph(canvas, (70, 40, 910, 325), graph, "value", of_peaks))
+    return canvas
+
+
+def draw_graph(
+    canvas: Canvas,
+    box: tuple[int, int, int, int],
+    graph: "Graph",
+    name: str,
+    of_peaks: "Graph | None" = None,
+    axis: TimeAxis | None = None,
+) -> list[str]:
+    """Returns what was left out."""
+    nodes, along = graph.nodes, along_of(graph)
+    axis = axis or TimeAxis.of(nodes[along], "row" if along == "index" else "time")
+    values = nodes["value"].cast(pl.Float64).to_numpy()
+    floor, ceiling = padded(values, 0.12, 0.05)
+    # Bars rise from zero if that is near, and else from below the lowest value.
+    floor = 0 if len(values) and 0 < values.min() < np.ptp(values) else floor
+    heights = {"title": {"text": plain(name)}, "range": [floor, ceiling]}
+    panel = canvas.panel(box, axis.settings(), heights)
+    few = len(values) <= MOST_BARS
+    left_out = []
+    if few:
+        x, width = axis.places(nodes[along]), min(max(0.4 * panel.width / (len(values) + 1), 1), 14)
+        bars = np.column_stack([np.full(len(values), floor), values])
+        line = {"color": PALE, "width": width}
+        panel.segments("samples", np.column_stack([x, x]), bars, line=line, legend=True)
+    else:
+        left_out.append(f"The {len(values):,} samples are drawn as a line, not as bars.")
+    left_out += _draw_edges(panel, axis, graph, nodes, "lines of sight", BLUE, 1 if few else 0.5)
+    if few:
+        _draw_nodes(panel, axis, graph, nodes, "nodes", GREY, min(width + 1, 6))
+    else:
+        line, hover = {"color": GREY, "width": 1}, "%{x}<br>%{y}"
+        draw_line(panel, "samples", axis, nodes[along], values, line=line, hovertemplate=hover, legend=True)
+    if of_peaks is not None:
+        peaks = of_peaks.nodes
+        left_out += _draw_edges(panel, axis, of_peaks, peaks, "edges between peaks", RED, 1.6 if few else 0.7)
+        if few:
+            _draw_nodes(panel, axis, of_peaks, peaks, "peaks", RED, min(width + 3, 8))
+    return left_out
+
+
+def along_of(graph: "Graph") -> str:
+    """The column of `nodes` along which lines of sight are straight."""
+    return "index" if graph.spacing == "rows" else "time"
+
+
+def _draw_nodes(
+    panel: Panel, axis: TimeAxis, graph: "Graph", nodes: pl.DataFrame, name: str, colour: str, size: float
+) -> None:
+    about = zip(_times(graph, nodes), nodes["degree"], strict=True)
+    panel.draw(
+        name,
+        axis.places(nodes[along_of(graph)]),
+        nodes["value"].cast(pl.Float64).to_numpy(),
+        mode="markers",
+        marker={"color": colour, "size": size},
+        hovertext=[f"{time}<br>degree {degree:,} among the {name}" for time, degree in about],
+        hovertemplate="%{hovertext}<br>value %{y}",
+    )
+
+
+def _draw_edges(
+    panel: Panel, axis: TimeAxis, graph: "Graph", nodes: pl.DataFrame, name: str, colour: str, width: float
+) -> list[str]:
+    edges, left_out = graph.edges, []
+    if len(edges) > MOST_EDGES:
+        left_out.append(f"Of {len(edges):,} {name}, the {MOST_EDGES:,} longest are drawn.")
+        lengths = np.abs(edges[:, 1] - edges[:, 0])
+        edges = edges[np.argpartition(lengths, -MOST_EDGES)[-MOST_EDGES:]]
+    ends = nodes[np.searchsorted(nodes["index"].to_numpy(), edges.ravel())]
+    x = axis.places(ends[along_of(graph)]).reshape(-1, 2)
+    y = ends["value"].cast(pl.Float64).to_numpy().reshape(-1, 2)
+    if graph.kind == "horizontal":
+        y = y.min(axis=1, keepdims=True).repeat(2, axis=1)
+    opacity = 0.9 if len(edges) < 300 else 0.5
+    panel.segments(name, x, y, line={"color": colour, "width": width}, opacity=opacity, legend=True)
+    return left_out
+
+
+def _times(graph: "Graph", nodes: pl.DataFrame) -> list[str]:
+    times = stamps(nodes["time"], graph.spacing == "months")
+    return [f"row {time}" for time in times] if graph._times is None else times
+
+
+def page(graph: "Graph", of_peaks: "Graph | None" = None) -> Page:
+    nodes, rows = graph.nodes, len(graph.degrees)
+    hubs = nodes.top_k(10, by=["degree", "value", "index"], reverse=[False, False, True])
+    hubs = hubs.sort("degree", "value", "index", descending=[True, True, False])
+    size = f"{counted(nodes.height, 'node')} and {counted(len(graph.edges), 'edge')}"
+    findings = [f"The {graph.kind} visibility graph has {size}."]
+    if len(graph.edges):
+        findings.append(
+            f"The mean degree is {2 * len(graph.edges) / nodes.height:.2f}, and the highest is "
+            f"{hubs['degree'][0]:,}, at {_times(graph, hubs)[0]}."
+        )
+    if of_peaks is not None:
+        size = f"{counted(of_peaks.nodes.height, 'node')} and {counted(len(of_peaks.edges), 'edge')}"
+        findings.append(f"The graph of its peaks has {size}.")
+    times = None if graph._times is None else nodes["time"]
+    monthly = graph.spacing == "months"
+    origin = wording.provenance("one series", None, rows, times, rows - nodes.height, monthly=monthly)
+    caption = f"Each line joins two samples that see each other. Samples are spaced by {graph.spacing}."
+    if graph.directed or graph.weight:
+        caption += " Directions and weights are not drawn."
+    cells = {column: list(map(wording.number, hubs[column])) for column in ("value", "degree")}
+    table = Table({"sample": _times(graph, hubs), **cells}, words=["sample"])
+    sections = [
+        Section("Lines of sight", caption, figure(graph, of_peaks)),
+        Section("Best-connected samples", "A sample's degree counts its edges.", table=table),
+    ]
+    return Page("Visibility graph", findings, origin, sections)
