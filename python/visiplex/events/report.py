@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -17,6 +19,9 @@ from visiplex.inputs.times import Spacing
 from visiplex.inputs.transforms import Transform
 from visiplex.results import Result, counted
 from visiplex.series.rule import Direction, Kind
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -103,6 +108,18 @@ class Extremes(Result):
         """
         sides = 2 if self.direction == "both" else 1
         return self._choose(series, tail).degree_curve(check_count("bins", bins, 1, 10**6), sides)
+
+    def plot(self, series: str | None = None) -> "go.Figure":
+        """One series or the first few, with events and thresholds, and degree against height."""
+        from visiplex.reports.extremes import figure
+
+        return figure(self, series).to_plotly()
+
+    def write_html(self, path: str | PathLike[str], *, title: str | None = None) -> None:
+        """Write the figure and the table of events as one page that works offline."""
+        from visiplex.reports.extremes_page import page
+
+        page(self).write(path, title)
 
     @cached_property
     def _ranks(self) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """The one way in for every call that takes `data`."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -69,7 +70,7 @@ class Table:
         """The nulls and NaN among the values as they were read."""
         columns = (self.values if self.raw is None else self.raw).get_columns()
         # A sum finds out sooner than a mask that a column has no NaN.
-        with_nan = (c.drop_nulls() for c in columns if c.dtype.is_float() and np.isnan(c.sum()))
+        with_nan = (c.drop_nulls() for c in columns if c.dtype.is_float() and math.isnan(c.sum()))
         nans = sum(np.count_nonzero(np.isnan(column.to_numpy())) for column in with_nan)
         return int(nans) + sum(column.null_count() for column in columns)
 

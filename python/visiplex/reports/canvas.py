@@ -26,6 +26,7 @@ _AXIS = {
     "ticks": "outside",
     "ticklen": 4,
     "exponentformat": "power",
+    "minexponent": 6,
     "title": {"standoff": 8, "font": {"size": 13}},
 }
 _STYLE = {
@@ -98,13 +99,20 @@ class Panel:
             trace["hovertemplate"] += "<extra></extra>"
         else:
             trace["hoverinfo"] = "skip"
-        self.canvas.data.append({"type": "scatter", **entry, **axes, **trace})
+        kind = {} if "type" in trace else {"type": "scatter", "mode": "lines"}
+        self.canvas.data.append({**kind, **entry, **axes, **trace})
+
+    def pixels(self, x: Floats, y: Floats, across: list[float], up: list[float]) -> Floats:
+        """Where points fall, from the bottom left, on axes with these limits."""
+        return np.column_stack(
+            [np.interp(x, across, [0, self.width]), np.interp(y, up, [0, self.height])]
+        )
 
     def segments(self, name: str, x: NDArray[Any], y: NDArray[Any], **trace: Any) -> None:
         """Draw a line for each row of two ends, all as one trace."""
         # A point with no height lifts the pen.
         heights = np.column_stack([y, np.full(len(y), np.nan, y.dtype)])
-        self.draw(name, x[:, [0, 1, 1]].ravel(), heights.ravel(), **{"mode": "lines"} | trace)
+        self.draw(name, x[:, [0, 1, 1]].ravel(), heights.ravel(), **trace)
 
 
 def padded(values: Floats, below: float, above: float) -> list[float]:
@@ -113,8 +121,3 @@ def padded(values: Floats, below: float, above: float) -> list[float]:
     if low == high:
         low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
     return [low - below * (high - low), high + above * (high - low)]
-
-
-def pixels(values: Floats, limits: list[float], length: int) -> Floats:
-    """Where values fall along an axis."""
-    return (values - limits[0]) / (limits[1] - limits[0]) * length

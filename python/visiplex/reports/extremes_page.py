@@ -1,5 +1,6 @@
 """The page of an extreme-value study."""
 
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 
 MOST_SERIES = 100
 MOST_TABLE_ROWS = 2000
-_BYTES_A_POINT = 45
+_BYTES_A_POINT = 36
+_SINCE = {"high": "highest since", "low": "lowest since", "both": "most extreme since"}
 
 
 def page(result: "Extremes") -> Page:
@@ -30,44 +32,54 @@ def page(result: "Extremes") -> Page:
     if len(result.series) == 1:
         picture = Section("Events", caption, figure(result))
     else:
-        points = min(FIGURE_BYTES // 2 // len(names) // _BYTES_A_POINT, POINTS)
+        points = min(FIGURE_BYTES * 2 // 3 // len(names) // _BYTES_A_POINT, POINTS)
         views = [View(name, figure(result, name, points)) for name in names]
         if len(names) < len(result.series):
-            caption += f" To keep this page small, only the first {len(names)} of {len(result.series):,} series can be chosen."
+            some = f"{len(names)} of {len(result.series):,}"
+            caption += f" To keep this page small, only the first {some} series can be chosen."
         picture = Section("Events", caption, choice=Choice("Series", views))
-    sections = [picture, _event_section(result, events), _rule_section(result)]
-    findings = _findings(result, events)
-    return Page("Extreme events", findings, _provenance(result), sections[:: 1 if len(events) else 2], result.notes)
+    sections = [
+        picture,
+        *[_event_section(result, events)] * bool(len(events)),
+        _rule_section(result),
+    ]
+    return Page(
+        "Extreme events", _findings(result, events), _provenance(result), sections, result.notes
+    )
 
 
 def _findings(result: "Extremes", events: pl.DataFrame) -> list[str]:
     if events.is_empty():
-        return ["No event was found: no value stands out from its neighbours."]
-    local, many = events.filter(scope="local").height, len(result.series) > 1
-    sentences = [
-        f"Found {counted(len(events), 'event')}{f' in {len(result.series):,} series' * many}: "
-        f"{len(events) - local:,} global and {local:,} local."
-    ]
-    events = events.with_columns(when=pl.Series(_times(result, events["time"])))
-    score = "degree" if result.rank_by == "degree" else "centrality"
-    for tail in result.tails:
-        if (side := events.filter(tail=tail)).is_empty():
-            continue
-        leader = side.sort(score, descending=True, nulls_last=True, maintain_order=True).row(0, named=True)
-        where = f" in “{leader['series']}”" * many
-        sentences.append(
-            f"The leading {tail} by {result.rank_by} is {wording.number(leader['value'])} at "
-            f"{leader['when']}{where}, with degree {wording.number(leader['degree'])}."
-        )
-        # Heights of different series do not compare.
-        if not many and not (record := side.filter(height_rank=1)).is_empty():
-            same = record["index"][0] == leader["index"]
-            which = "It is also the record" if same else f"The record {tail} is {wording.number(record['value'][0])} at {record['when'][0]}"
-            sentences.append(f"{which}.")
-    thresholds = [rule for rule in RULES if rule != "block_maximum"]
-    if unseen := events.filter(~pl.any_horizontal(pl.col(thresholds).fill_null(False))).height:
-        sentences.append(f"The classical thresholds miss {unseen:,} of the {counted(len(events), 'event')}.")
+        return ["No event was found."]
+    local, found = events.filter(scope="local").height, counted(len(events), "event")
+    where = f" in {len(result.series):,} series" * (len(result.series) > 1)
+    sentences = [f"Found {found}{where}: {len(events) - local:,} global and {local:,} local."]
+    for (tail,), side in events.group_by("tail", maintain_order=True):
+        sentences += _leader_and_record(result, side, tail)
+    caught = pl.any_horizontal(
+        pl.col(rule for rule in RULES if rule != "block_maximum").fill_null(False)
+    )
+    if unseen := events.filter(~caught).height:
+        sentences.append(f"The classical thresholds miss {unseen:,} of the {found}.")
     return sentences
+
+
+def _leader_and_record(result: "Extremes", events: pl.DataFrame, tail: str) -> list[str]:
+    def sample(event: pl.DataFrame) -> str:
+        return f"{wording.number(event['value'].item())} at {_times(result, event['time'])[0]}"
+
+    score = "degree" if result.rank_by == "degree" else "centrality"
+    leader = events.sort(score, descending=True, nulls_last=True, maintain_order=True).head(1)
+    opening = f"The leading {tail} by {result.rank_by} is {sample(leader)}"
+    degree = f"with degree {wording.number(leader['degree'].item())}"
+    if len(result.series) > 1:
+        # Heights of different series do not compare, so there is no record.
+        return [f"{opening} in “{leader['series'].item()}”, {degree}."]
+    record = events.filter(height_rank=1)
+    if record.equals(leader):
+        return [f"{opening}, {degree}.", f"It is also the record {tail}."]
+    records = [f"The record {tail} is {sample(record)}."] if len(record) else []
+    return [f"{opening}, {degree}.", *records]
 
 
 def _times(result: "Extremes", times: pl.Series) -> list[str]:
@@ -81,7 +93,11 @@ def _provenance(result: "Extremes") -> str:
     if result.by is not None:
         what += f" for {counted(len(result.series), 'series')} named by “{result.by}”"
         rows = sum(len(track.values) for track in tracks) // len(result.columns)
-    ends = [track.times.gather([0, -1]) for track in tracks if track.times is not None and len(track.times)]
+    ends = [
+        track.times.gather([0, -1])
+        for track in tracks
+        if track.times is not None and len(track.times)
+    ]
     text = wording.provenance(
         what,
         result.source,
@@ -96,7 +112,9 @@ def _provenance(result: "Extremes") -> str:
     return f"{text} Degrees are those of the {graph}, spaced by {result.spacing}{looking}."
 
 
-def _table(result: "Extremes", rows: pl.DataFrame, cells: dict[str, list[str]], words: list[str]) -> Table:
+def _table(
+    result: "Extremes", rows: pl.DataFrame, cells: dict[str, list[str]], words: list[str]
+) -> Table:
     """Put the series and the tail in front, where there are several."""
     labels = ["series"] * (len(result.series) > 1) + ["tail"] * (len(result.tails) > 1)
     view_of = {name: view for view, name in enumerate(result.series[:MOST_SERIES])}
@@ -107,17 +125,14 @@ def _table(result: "Extremes", rows: pl.DataFrame, cells: dict[str, list[str]], 
 def _event_section(result: "Extremes", events: pl.DataFrame) -> Section:
     rows = events.head(MOST_TABLE_ROWS)
     times = {"window": "window", "time": "peak", "start": "start", "end": "end"}
-    since = "highest since" if result.tails == ("high",) else "lowest since" if result.tails == ("low",) else "most extreme since"
+    since = _SINCE[result.tails[0] if len(result.tails) == 1 else "both"]
     figures = ("value", "degree", "degree_rank", "centrality_rank", "height_rank")
     cells = {
         **{heading: _times(result, rows[name]) for name, heading in times.items() if name in rows},
-        **{name.replace("_", " "): list(map(wording.number, rows[name])) for name in figures if name in rows},
+        **{name.replace("_", " "): wording.numbers(rows[name]) for name in figures if name in rows},
         "scope": rows["scope"].to_list(),
         since: [time or "–" for time in _times(result, rows["highest_since"])],
-        "also caught by": [
-            ", ".join(rule.split("_")[0] for rule in RULES if row[rule]) or "–"
-            for row in rows.iter_rows(named=True)
-        ],
+        "also caught by": [_catchers(row) for row in rows.select(RULES).iter_rows()],
     }
     caption = "An event is one rise and fall, given at its peak and with its best degree."
     if len(rows) < len(events):
@@ -126,14 +141,23 @@ def _event_section(result: "Extremes", events: pl.DataFrame) -> Section:
     return Section("Table of events", caption, table=_table(result, rows, cells, words))
 
 
+def _catchers(caught: tuple[bool | None, ...]) -> str:
+    names = [rule.split("_")[0] for rule in compress(RULES, caught)]
+    return "all four rules" if len(names) == 4 else ", ".join(names) or "–"
+
+
 def _rule_section(result: "Extremes") -> Section:
-    rules = pl.concat(each.thresholds() for each in result._findings[: MOST_SERIES * len(result.tails)])
+    rules = pl.concat(
+        each.thresholds() for each in result._findings[: MOST_SERIES * len(result.tails)]
+    )
     cells = {
         "rule": [rule.replace("_", " ") for rule in rules["rule"]],
         "setting": rules["setting"].to_list(),
-        "threshold": [wording.number(level) for level in rules["threshold"]],
-        "samples caught": list(map(wording.number, rules["samples"])),
+        "threshold": wording.numbers(rules["threshold"]),
+        "samples caught": wording.numbers(rules["samples"]),
     }
     caption = "The abnormality index is a height over the mean of the highest third of the peaks."
     caption += " The mean and the percentile are those of the peaks." * result.peaks
-    return Section("Classical rules", caption, table=_table(result, rules, cells, ["rule", "setting"]))
+    return Section(
+        "Classical rules", caption, table=_table(result, rules, cells, ["rule", "setting"])
+    )

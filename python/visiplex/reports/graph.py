@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from visiplex.reports import wording
 from visiplex.reports.canvas import BLUE, GREY, PALE, RED, Canvas, Panel, padded
@@ -40,7 +41,7 @@ def draw_graph(
     values = nodes["value"].cast(pl.Float64).to_numpy()
     floor, ceiling = padded(values, 0.12, 0.05)
     # Bars rise from zero if that is near, and else from below the lowest value.
-    floor = 0 if len(values) and 0 < values.min() < np.ptp(values) else floor
+    floor = 0 if len(values) and 0 < values.min() < np.ptp(values) / 4 else floor
     heights = {"title": {"text": plain(name)}, "range": [floor, ceiling]}
     panel = canvas.panel(box, axis.settings(), heights)
     few = len(values) <= MOST_BARS
@@ -57,10 +58,21 @@ def draw_graph(
         _draw_nodes(panel, axis, graph, nodes, "nodes", GREY, min(width + 1, 6))
     else:
         line, hover = {"color": GREY, "width": 1}, "%{x}<br>%{y}"
-        draw_line(panel, "samples", axis, nodes[along], values, line=line, hovertemplate=hover, legend=True)
+        draw_line(
+            panel,
+            "samples",
+            axis,
+            nodes[along],
+            values,
+            line=line,
+            hovertemplate=hover,
+            legend=True,
+        )
     if of_peaks is not None:
         peaks = of_peaks.nodes
-        left_out += _draw_edges(panel, axis, of_peaks, peaks, "edges between peaks", RED, 1.6 if few else 0.7)
+        left_out += _draw_edges(
+            panel, axis, of_peaks, peaks, "edges between peaks", RED, 1.6 if few else 0.7
+        )
         if few:
             _draw_nodes(panel, axis, of_peaks, peaks, "peaks", RED, min(width + 3, 8))
     return left_out
@@ -72,7 +84,13 @@ def along_of(graph: "Graph") -> str:
 
 
 def _draw_nodes(
-    panel: Panel, axis: TimeAxis, graph: "Graph", nodes: pl.DataFrame, name: str, colour: str, size: float
+    panel: Panel,
+    axis: TimeAxis,
+    graph: "Graph",
+    nodes: pl.DataFrame,
+    name: str,
+    colour: str,
+    size: float,
 ) -> None:
     about = zip(_times(graph, nodes), nodes["degree"], strict=True)
     panel.draw(
@@ -87,21 +105,32 @@ def _draw_nodes(
 
 
 def _draw_edges(
-    panel: Panel, axis: TimeAxis, graph: "Graph", nodes: pl.DataFrame, name: str, colour: str, width: float
+    panel: Panel,
+    axis: TimeAxis,
+    graph: "Graph",
+    nodes: pl.DataFrame,
+    name: str,
+    colour: str,
+    width: float,
 ) -> list[str]:
     edges, left_out = graph.edges, []
     if len(edges) > MOST_EDGES:
-        left_out.append(f"Of {len(edges):,} {name}, the {MOST_EDGES:,} longest are drawn.")
-        lengths = np.abs(edges[:, 1] - edges[:, 0])
-        edges = edges[np.argpartition(lengths, -MOST_EDGES)[-MOST_EDGES:]]
+        total, edges = len(edges), _longest_by_stretch(edges)
+        left_out.append(f"Of {total:,} {name}, {len(edges):,} long ones are drawn.")
     ends = nodes[np.searchsorted(nodes["index"].to_numpy(), edges.ravel())]
     x = axis.places(ends[along_of(graph)]).reshape(-1, 2)
     y = ends["value"].cast(pl.Float64).to_numpy().reshape(-1, 2)
     if graph.kind == "horizontal":
         y = y.min(axis=1, keepdims=True).repeat(2, axis=1)
-    opacity = 0.9 if len(edges) < 300 else 0.5
+    opacity = 0.9 if len(edges) < 300 else 0.6
     panel.segments(name, x, y, line={"color": colour, "width": width}, opacity=opacity, legend=True)
     return left_out
+
+
+def _longest_by_stretch(edges: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The longest of all would be a bundle between two hills, so each stretch gives its own."""
+    stretches = np.array_split(edges, MOST_EDGES // 4)
+    return np.array([some[np.abs(some[:, 1] - some[:, 0]).argmax()] for some in stretches])
 
 
 def _times(graph: "Graph", nodes: pl.DataFrame) -> list[str]:
@@ -121,15 +150,21 @@ def page(graph: "Graph", of_peaks: "Graph | None" = None) -> Page:
             f"{hubs['degree'][0]:,}, at {_times(graph, hubs)[0]}."
         )
     if of_peaks is not None:
-        size = f"{counted(of_peaks.nodes.height, 'node')} and {counted(len(of_peaks.edges), 'edge')}"
+        size = (
+            f"{counted(of_peaks.nodes.height, 'node')} and {counted(len(of_peaks.edges), 'edge')}"
+        )
         findings.append(f"The graph of its peaks has {size}.")
     times = None if graph._times is None else nodes["time"]
     monthly = graph.spacing == "months"
-    origin = wording.provenance("one series", None, rows, times, rows - nodes.height, monthly=monthly)
-    caption = f"Each line joins two samples that see each other. Samples are spaced by {graph.spacing}."
+    origin = wording.provenance(
+        "one series", None, rows, times, rows - nodes.height, monthly=monthly
+    )
+    caption = (
+        f"Each line joins two samples that see each other. Samples are spaced by {graph.spacing}."
+    )
     if graph.directed or graph.weight:
         caption += " Directions and weights are not drawn."
-    cells = {column: list(map(wording.number, hubs[column])) for column in ("value", "degree")}
+    cells = {column: wording.numbers(hubs[column]) for column in ("value", "degree")}
     table = Table({"sample": _times(graph, hubs), **cells}, words=["sample"])
     sections = [
         Section("Lines of sight", caption, figure(graph, of_peaks)),

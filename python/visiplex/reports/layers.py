@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from visiplex.reports import placing, wording
-from visiplex.reports.canvas import BLUE, GREY, RED, Canvas, Floats, Panel, pixels
+from visiplex.reports.canvas import BLUE, GREY, RED, Canvas, Floats, Panel
 from visiplex.reports.labels import label_points, plain, shortened
 from visiplex.reports.page import Page, Section, Table
 from visiplex.results import counted
@@ -19,9 +19,19 @@ MOST_EDGES = 3000
 # A complete graph of more layers than this shows nothing but ink.
 _MOST_COMPLETE = 8
 _MOST_ARROWS = 100
-_HIDDEN = {"visible": False, "range": [-1.25, 1.25]}
-_SHADES = [[0, "#f4f8fb"], [0.5, "#5ba3cf"], [1, "#08306b"]]
-_SIGNED_SHADES = [[0, "#8c3d00"], [0.25, "#f0a868"], [0.5, "#f7f7f7"], [0.75, "#5ba3cf"], [1, "#08306b"]]
+_MOST_LABELLED = 60
+_HIDDEN = {
+    "visible": False,
+}
+_ACROSS, _UP = [-1.25, 1.25], [-1.12, 1.12]
+_SHADES = [[0, "#e8f1f8"], [0.5, "#5ba3cf"], [1, "#08306b"]]
+_SIGNED_SHADES = [
+    [0, "#8c3d00"],
+    [0.25, "#f0a868"],
+    [0.5, "#f7f7f7"],
+    [0.75, "#5ba3cf"],
+    [1, "#08306b"],
+]
 
 
 def figure(layers: "LayerGraph", *, only_tree: bool = False) -> Canvas:
@@ -31,7 +41,9 @@ def figure(layers: "LayerGraph", *, only_tree: bool = False) -> Canvas:
     dense = len(layers._ends) > 0.9 * size * (size - 1) / (1 if layers.directed else 2)
     only_tree = only_tree or (dense and size > _MOST_COMPLETE)
     drawn, title = (tree, "Maximum spanning tree") if only_tree else (layers, "Graph of layers")
-    panel = canvas.panel((10, 30, 480, 440), _HIDDEN, _HIDDEN | {"range": [-1.12, 1.12]}, title)
+    panel = canvas.panel(
+        (10, 30, 480, 440), _HIDDEN | {"range": _ACROSS}, _HIDDEN | {"range": _UP}, title
+    )
     left_out = draw_network(panel, drawn, tree, circle=dense and not only_tree)
     canvas.footnote(left_out + _draw_matrix(canvas, layers))
     return canvas
@@ -40,12 +52,14 @@ def figure(layers: "LayerGraph", *, only_tree: bool = False) -> Canvas:
 def draw_network(panel: Panel, layers: "LayerGraph", tree: "LayerGraph", circle: bool) -> list[str]:
     """Returns what was left out."""
     size, ends, weights = len(layers.names), layers._ends, layers._weights
-    places = placing.on_circle(size) if circle else placing.by_distance(size, ends)
+    places = 0.78 * placing.on_circle(size) if circle else placing.by_distance(size, ends)
     places = places.astype(np.float32)
     degrees = np.bincount(ends.ravel(), minlength=size)
     hub, left_out = layers.hub(), []
     if len(ends) > MOST_EDGES:
-        left_out.append(f"Of {len(ends):,} edges, the {MOST_EDGES:,} heaviest and the spanning tree are drawn.")
+        left_out.append(
+            f"Of {len(ends):,} edges, the {MOST_EDGES:,} heaviest and the spanning tree are drawn."
+        )
         ends = np.vstack([ends[:MOST_EDGES], tree._ends])
         weights = np.concatenate([weights[:MOST_EDGES], tree._weights])
     _draw_edges(panel, places[ends], weights, layers.directed)
@@ -64,22 +78,25 @@ def draw_network(panel: Panel, layers: "LayerGraph", tree: "LayerGraph", circle:
         hovertext=[f"{plain(n)}<br>degree {k}" for n, k in zip(layers.names, degrees, strict=True)],
         hovertemplate="%{hovertext}",
     )
-    # A label goes on the side that faces away from the node's edges.
-    outwards, steps = 0.01 * places, places[ends[:, 1]] - places[ends[:, 0]]
-    steps /= np.hypot(*steps.T)[:, None] + 1e-9
-    np.add.at(outwards, ends, np.stack([-steps, steps], axis=1))
     order, names = np.argsort(-sizes, kind="stable"), shortened(layers.names)
-    x, y = places[order].T
-    on_paper = np.column_stack([pixels(x, [-1.25, 1.25], panel.width), pixels(y, [-1.12, 1.12], panel.height)])
-    most = 60 if size <= 60 else 12
-    label_points(panel, x, y, [names[k] for k in order], on_paper, outwards[order], sizes[order], most)
+    on_paper = panel.pixels(places[:, 0], places[:, 1], _ACROSS, _UP)
+    label_points(
+        panel,
+        places[order, 0],
+        places[order, 1],
+        [names[k] for k in order[: size if size <= _MOST_LABELLED else 12]],
+        places=on_paper[order],
+        sizes=sizes[order],
+        towards=places[order] / 2,
+        lines=on_paper[ends],
+    )
     return left_out
 
 
 def _draw_edges(panel: Panel, ends: NDArray[Any], weights: Floats, directed: bool) -> None:
     """`ends` is edges × 2 × (x, y). A trace has one width, so widths come in a few steps."""
     steps = np.ceil(6 * weights.clip(0) / (weights.max(initial=0) or 1)).clip(1, 6)
-    thickest = 4 if len(ends) <= 60 else 2 if len(ends) <= 600 else 0.6
+    thickest = 3.5 if len(ends) <= 60 else 2 if len(ends) <= 600 else 0.6
     for step in np.unique(steps).tolist():
         some, width = ends[steps == step], thickest * step / 6
         line = {"color": GREY, "width": width}
@@ -88,7 +105,14 @@ def _draw_edges(panel: Panel, ends: NDArray[Any], weights: Floats, directed: boo
             # The heads stop short, so that both of a pair can be seen.
             some[:, 1] -= 0.25 * (some[:, 1] - some[:, 0])
             sizes = [0, 6 + 2.5 * width, 0] * len(some)
-            head = {"symbol": "arrow", "angleref": "previous", "size": sizes, "color": GREY, "opacity": 1}
+            head = {
+                "symbol": "arrow",
+                "angleref": "previous",
+                "size": sizes,
+                "color": GREY,
+                "opacity": 1,
+                "line": {"width": 0},
+            }
             panel.segments("arrows", some[..., 0], some[..., 1], mode="markers", marker=head)
 
 
@@ -97,12 +121,21 @@ def _draw_matrix(canvas: Canvas, layers: "LayerGraph") -> list[str]:
     kept = np.sort(np.argsort(-np.nansum(matrix, axis=1), kind="stable")[:MOST_IN_MATRIX])
     matrix = matrix[np.ix_(kept, kept)].astype(np.float32)
     names = [plain(name) for name in shortened([layers.names[k] for k in kept], 14)]
-    axis = {"type": "category", "showline": False, "ticks": "", "tickfont": {"size": 10}}
+    axis = {
+        "type": "category",
+        "showline": False,
+        "ticks": "",
+        "ticklabelstandoff": 3,
+        "tickfont": {"size": 10},
+    }
     axis["dtick"] = -(-len(names) // 33)
     upright = len(names) <= 8 and max(map(len, names)) <= 5
     title = weight.capitalize() + (", from row to column" if layers.directed else " of each pair")
     panel = canvas.panel(
-        (580, 30, 350, 350), axis | {"tickangle": 0 if upright else -90}, axis | {"autorange": "reversed"}, title
+        (580, 30, 350, 350),
+        axis | {"tickangle": 0 if upright else -90},
+        axis | {"autorange": "reversed"},
+        title,
     )
     signed = (matrix < 0).any()
     panel.draw(
@@ -112,13 +145,24 @@ def _draw_matrix(canvas: Canvas, layers: "LayerGraph") -> list[str]:
         type="heatmap",
         z=matrix,
         **{"colorscale": _SIGNED_SHADES, "zmid": 0} if signed else {"colorscale": _SHADES},
-        colorbar={"x": 0.935, "y": 0.59, "len": 0.7, "thickness": 10, "outlinewidth": 0, "xpad": 4, "ypad": 0, "tickfont": {"size": 10}},
+        colorbar={
+            "x": 0.935,
+            "y": 0.59,
+            "len": 0.7,
+            "thickness": 10,
+            "outlinewidth": 0,
+            "xpad": 4,
+            "ypad": 0,
+            "tickfont": {"size": 10},
+        },
         hoverongaps=False,
         hovertemplate=f"%{{y}} {'→' if layers.directed else 'and'} %{{x}}<br>{weight} %{{z:.4g}}",
     )
     if len(kept) == len(layers.names):
         return []
-    return [f"The matrix shows the {len(kept)} of {len(layers.names):,} layers with the most weight."]
+    return [
+        f"The matrix shows the {len(kept)} of {len(layers.names):,} layers with the most weight."
+    ]
 
 
 def hub_sentence(layers: "LayerGraph") -> str:
@@ -127,8 +171,8 @@ def hub_sentence(layers: "LayerGraph") -> str:
         return "No two layers are joined."
     if len(layers.names) == 2:
         return "With two series, the spanning tree is one edge."
-    others = len(layers.names) - 1
-    return f"The hub of the spanning tree is “{hub}”, linked to {degree:,} of the other {others:,} series."
+    links = f"linked to {degree:,} of the other {len(layers.names) - 1:,} series"
+    return f"The hub of the spanning tree is “{hub}”, {links}."
 
 
 def findings(layers: "LayerGraph") -> list[str]:
@@ -142,11 +186,15 @@ def findings(layers: "LayerGraph") -> list[str]:
 
 def sections(layers: "LayerGraph") -> list[Section]:
     edges, (a, b) = layers.edges.head(10), ("from", "to") if layers.directed else ("series", "and")
-    weights = [wording.number(weight, 4) for weight in edges["weight"]]
-    cells = {a: edges["a"].to_list(), b: edges["b"].to_list(), layers.weight.replace("_", " "): weights}
+    weights = [f"{weight:.4f}" for weight in edges["weight"]]
+    cells = {
+        a: edges["a"].to_list(),
+        b: edges["b"].to_list(),
+        layers.weight.replace("_", " "): weights,
+    }
     return [
         Section("Which series go together", LEGEND, figure(layers)),
-        Section("Heaviest edges", "", table=Table(dict(cells), words=[a, b])),
+        Section("Heaviest edges", "", table=Table(cells, words=[a, b])),
     ]
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from visiplex.layers.multiplex import Multiplex
 
 MOST_LAYERS = 5
-MOST_ROWS = 80
+MOST_ROWS = 60
 
 
 def figure(multiplex: "Multiplex") -> Canvas:
@@ -29,7 +29,9 @@ def figure(multiplex: "Multiplex") -> Canvas:
     # Lines of sight depend only on what lies between, so an excerpt has the edges of the whole.
     excerpt = replace(multiplex, _table=multiplex._table.rows(start, end))
     if excerpt.times is None or excerpt.spacing == "rows":
-        axis = TimeAxis.of(pl.Series(np.arange(end - start)), f"rows after row {start:,}" if start else "row")
+        axis = TimeAxis.of(
+            pl.Series(np.arange(end - start)), f"rows after row {start:,}" if start else "row"
+        )
     else:
         axis = TimeAxis.of(excerpt.times, "time")
     canvas, left_out = Canvas(105 + 115 * len(names)), []

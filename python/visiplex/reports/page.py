@@ -23,7 +23,7 @@ class Table:
     words: the columns that are not numbers. views: the view that each row leads to, if any.
     """
 
-    columns: dict[str, Sequence[str]]
+    columns: dict[str, list[str]]
     words: Sequence[str] = ()
     views: Sequence[int | None] = ()
 

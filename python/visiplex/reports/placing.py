@@ -41,4 +41,6 @@ def by_distance(size: int, ends: NDArray[Any]) -> Floats:
     places -= places.mean(axis=0)
     places = places @ np.linalg.eigh(places.T @ places)[1][:, ::-1]
     low, high = places.min(axis=0), places.max(axis=0)
-    return np.asarray((2 * places - low - high) / np.maximum(high - low, 0.5 * max(high - low) + 1e-9))
+    return np.asarray(
+        (2 * places - low - high) / np.maximum(high - low, 0.5 * max(high - low) + 1e-9)
+    )

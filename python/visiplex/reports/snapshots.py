@@ -6,8 +6,19 @@ import numpy as np
 import polars as pl
 
 from visiplex.reports import layers, wording
-from visiplex.reports.canvas import BLUE, GREY, INK, PALE, RED, Canvas, Rows, padded, pixels
-from visiplex.reports.labels import label_points
+from visiplex.reports.canvas import (
+    BLUE,
+    GREY,
+    INK,
+    PALE,
+    RED,
+    Canvas,
+    Panel,
+    Rows,
+    Settings,
+    padded,
+)
+from visiplex.reports.labels import chained, label_points
 from visiplex.reports.page import FIGURE_BYTES, Choice, Page, Section, Table, View
 from visiplex.reports.thinning import draw_line
 from visiplex.reports.timeline import TimeAxis, stamps
@@ -17,32 +28,47 @@ if TYPE_CHECKING:
     from visiplex.layers.snapshots import Snapshots
 
 LEADERS = 8
+_UNITS = {"1y": "year", "1q": "quarter", "1mo": "month", "1w": "week", "1d": "day", "1h": "hour"}
 _MOST_MARKERS = 130
+_POINTS = 3000
 
 
 def figure(snapshots: "Snapshots") -> Canvas:
-    summary, axis, canvas = snapshots.summary, _axis(snapshots), Canvas(460)
-    values = {name: summary[name].to_numpy() for name in ("information", "chance", "excess", "smoothed")}
+    summary, axis, canvas = snapshots.summary, _axis(snapshots), Canvas(455)
+    values = {
+        name: summary[name].to_numpy() for name in ("information", "chance", "excess", "smoothed")
+    }
     limits = padded(np.append(values["excess"], 0), 0.04, 0.16)
     shared = axis.settings() | {"matches": "x2", "showticklabels": False, "title": {}}
     upper = canvas.panel((70, 40, 910, 150), shared, {"title": {"text": "information (nats)"}})
-    excess_axis = {"title": {"text": "excess (nats)"}, "range": limits, "zeroline": True, "zerolinecolor": PALE}
+    excess_axis = {
+        "title": {"text": "excess (nats)"},
+        "range": limits,
+        "zeroline": True,
+        "zerolinecolor": PALE,
+    }
     lower = canvas.panel((70, 210, 910, 180), axis.settings(), excess_axis)
     few = summary.height <= _MOST_MARKERS
     leaders = _ranked(snapshots)[:LEADERS]
-    for panel, column, name, line in [
+    curves: list[tuple[Panel, str, str, Settings]] = [
         (upper, "information", "information", {"color": INK}),
         (upper, "chance", "chance", {"color": GREY, "dash": "dot" if few else "solid"}),
         (lower, "excess", "excess over chance", {"color": BLUE}),
-        (lower, "smoothed", "running mean of the excess", {"color": RED, "width": 2.2 if few else 1}),
-    ]:
+        (
+            lower,
+            "smoothed",
+            "running mean of the excess",
+            {"color": RED, "width": 2.2 if few else 1},
+        ),
+    ]
+    for panel, column, name, line in curves:
         draw_line(
             panel,
             name,
             axis,
             summary["start"],
             values[column],
-            points=3000,
+            points=_POINTS,
             through=leaders,
             mode="lines+markers" if few and column != "smoothed" else "lines",
             marker={"size": 3 if column == "chance" else 5},
@@ -50,19 +76,30 @@ def figure(snapshots: "Snapshots") -> Canvas:
             hovertemplate=f"from %{{x}}<br>{name} %{{y:.4f}}",
             legend=True,
         )
-    starts, heights = summary["start"].gather(leaders[:3]), values["excess"][leaders[:3]]
-    across = pixels(axis.numbers(starts), axis.limits, lower.width)
-    places = np.column_stack([across, pixels(heights, limits, lower.height)])
-    upwards, sizes = np.tile([0.0, 1.0], (len(starts), 1)), np.full(len(starts), 5.0)
-    names = _names(snapshots, leaders[:3])
-    label_points(lower, axis.places(starts), heights, names, places, upwards, sizes)
-    if summary.height > 3000:
-        canvas.footnote([f"Of {summary.height:,} windows, the lowest and highest of each stretch are drawn."])
+    starts, excess, best = summary["start"], values["excess"], leaders[:3]
+    places = lower.pixels(axis.numbers(starts), excess, axis.limits, limits)
+    label_points(
+        lower,
+        axis.places(starts.gather(best)),
+        excess[best],
+        _names(snapshots, best),
+        places=places[best],
+        sizes=np.full(len(best), 5.0),
+        towards=np.tile([0.0, 1.0], (len(best), 1)),
+        lines=chained(places),
+    )
+    if summary.height > _POINTS:
+        canvas.footnote(
+            [f"Of {summary.height:,} windows, the lowest and highest of each stretch are drawn."]
+        )
     return canvas
 
 
 def _axis(snapshots: "Snapshots") -> TimeAxis:
-    return TimeAxis.of(snapshots.summary["start"], "first row of the window" if snapshots.time is None else "start of the window")
+    return TimeAxis.of(
+        snapshots.summary["start"],
+        "first row of the window" if snapshots.time is None else "start of the window",
+    )
 
 
 def _ranked(snapshots: "Snapshots") -> Rows:
@@ -75,10 +112,18 @@ def _names(snapshots: "Snapshots", windows: Rows) -> list[str]:
     start, end = (snapshots.summary[edge].gather(windows) for edge in ("start", "end"))
     if snapshots.time is None:
         return [f"rows {first:,}–{last - 1:,}" for first, last in zip(start, end, strict=True)]
-    form = {"1y": "%Y", "1q": "%Y Q%q", "1mo": "%Y-%m"}.get(str(snapshots.every))
-    if form and (start.dt.offset_by(str(snapshots.every)) == end).all():
-        return start.dt.to_string(form).to_list()
-    return stamps(start)
+    form = _calendar_form(snapshots)
+    return start.dt.to_string(form).to_list() if form else stamps(start)
+
+
+def _calendar_form(snapshots: "Snapshots") -> str | None:
+    """How to name the windows, if they are plain years, quarters or months."""
+    summary, every = snapshots.summary, str(snapshots.every)
+    form = {"1y": "%Y", "1q": "%Y Q%q", "1mo": "%Y-%m"}.get(every)
+    if form is None:
+        return None
+    start, end = (summary[edge].head(1).dt.date() for edge in ("start", "end"))
+    return form if start.dt.offset_by(every).equals(end) else None
 
 
 def _offered(snapshots: "Snapshots") -> Rows:
@@ -98,7 +143,12 @@ def _views(snapshots: "Snapshots", windows: Rows) -> list[View]:
     marks = _axis(snapshots).places(rows["start"]).tolist()
     views = []
     for window, name, row, (start, end), mark in zip(
-        windows.tolist(), _names(snapshots, windows), rows.iter_rows(named=True), spans, marks, strict=True
+        windows.tolist(),
+        _names(snapshots, windows),
+        rows.iter_rows(named=True),
+        spans,
+        marks,
+        strict=True,
     ):
         word = "to" if isinstance(snapshots.every, int) else "until"
         span = "" if snapshots.time is None else f" from {start} {word} {end}"
@@ -113,8 +163,13 @@ def _views(snapshots: "Snapshots", windows: Rows) -> list[View]:
 
 def _findings(snapshots: "Snapshots") -> list[str]:
     summary, ranked = snapshots.summary, _ranked(snapshots)
-    best, (first, *next_best) = summary.row(int(ranked[0]), named=True), _names(snapshots, ranked[:3])
-    where = "in" if snapshots.time is None or first != stamps(summary["start"].gather(ranked[:3]))[0] else "in the window from"
+    best, (first, *next_best) = (
+        summary.row(int(ranked[0]), named=True),
+        _names(snapshots, ranked[:3]),
+    )
+    # A calendar window is named for its whole length, and others for their start.
+    whole = snapshots.time is None or _calendar_form(snapshots)
+    where = "in" if whole else "in the window from"
     sentences = [
         f"Of {counted(len(ranked), 'window')}, the {len(snapshots.names):,} series moved together "
         f"most {where} {first}: two of them shared on average {best['information']:.3f} nats of "
@@ -147,10 +202,15 @@ def _provenance(snapshots: "Snapshots") -> str:
         monthly=snapshots.spacing == "months",
         transform=snapshots.transform,
     )
-    every = counted(snapshots.every, "row") if isinstance(snapshots.every, int) else snapshots.every
-    text += f" A window starts every {every}, and its layers are {snapshots.kind} visibility graphs."
+    every = snapshots.every
+    every = counted(every, "row") if isinstance(every, int) else _UNITS.get(every, every)
+    text += (
+        f" A window starts every {every}, and its layers are {snapshots.kind} visibility graphs."
+    )
     if stale := int(summary["stale"].sum()):
-        text += f" The windows leave out {counted(stale, 'row')} in which every series repeats itself."
+        text += (
+            f" The windows leave out {counted(stale, 'row')} in which every series repeats itself."
+        )
     if empty := summary["excess"].null_count():
         text += f" In {counted(empty, 'window')}, no two series share enough rows."
     return text
@@ -163,12 +223,17 @@ def page(snapshots: "Snapshots") -> Page:
     cells = {
         "window": _names(snapshots, ranked[:LEADERS]),
         "hub": leaders["hub"].to_list(),
-        "hub's degree": list(map(wording.number, leaders["hub_degree"])),
-        **{name: [f"{v:.4f}" for v in leaders[name]] for name in ("excess", "information", "chance")},
-        "rows": list(map(wording.number, leaders["rows"])),
-        "series": list(map(wording.number, leaders["layers"])),
+        "hub's degree": wording.numbers(leaders["hub_degree"]),
+        **{
+            name: [f"{v:.4f}" for v in leaders[name]]
+            for name in ("excess", "information", "chance")
+        },
+        "rows": wording.numbers(leaders["rows"]),
+        "series": wording.numbers(leaders["layers"]),
     }
-    table = Table(dict(cells), ["window", "hub"], [view_of.get(w) for w in ranked[:LEADERS].tolist()])
+    table = Table(
+        dict(cells), ["window", "hub"], [view_of.get(w) for w in ranked[:LEADERS].tolist()]
+    )
     some = (
         f" To keep this page small, {len(offered):,} of the {len(ranked):,} windows can be chosen: "
         "the most synchronised, and others spread over time."

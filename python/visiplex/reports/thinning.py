@@ -5,15 +5,14 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from visiplex.reports.canvas import Floats, Panel
+from visiplex.reports.canvas import Floats, Panel, Rows
 from visiplex.reports.timeline import TimeAxis
 
 POINTS = 6000
 
 
-def thinned(times: Floats, values: Floats, points: int = POINTS) -> NDArray[np.intp]:
+def thinned(times: Floats, values: Floats, points: int = POINTS) -> Rows:
     """At most `points` places: the ends, and the lowest and highest value of each stretch."""
     if len(values) <= points:
         return np.arange(len(values))
@@ -34,10 +33,13 @@ def draw_line(
     values: Floats,
     *,
     points: int = POINTS,
-    through: NDArray[Any] | None = None,
+    through: Rows | None = None,
     **trace: Any,
-) -> None:
-    """Draw a thinned line that passes `through` some rows, and breaks at long gaps."""
+) -> Rows:
+    """Draw a thinned line that passes `through` some rows, and breaks at long gaps.
+
+    Returns the rows that it kept.
+    """
     numbers, missing = axis.numbers(times), np.isnan(values)
     if missing.any():
         rows = np.flatnonzero(~missing)
@@ -50,4 +52,5 @@ def draw_line(
     usual = 8 * np.median(steps) if len(steps) else 0
     gaps = np.flatnonzero(steps > max(usual, np.ptp(axis.limits) * max(0.01, 10 / points))) + 1
     x = axis.places(times.gather(np.insert(rows, gaps, rows[gaps])))
-    panel.draw(name, x, np.insert(values[rows], gaps, np.nan), **{"mode": "lines"} | trace)
+    panel.draw(name, x, np.insert(values[rows], gaps, np.nan), **trace)
+    return rows

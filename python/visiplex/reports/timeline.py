@@ -49,7 +49,7 @@ class TimeAxis:
     def of(cls, times: pl.Series, name: str) -> Self:
         """The axis for rising times. `name` is its title if they are plain numbers."""
         ends = times.gather([0, -1]) if len(times) else times
-        span = float(np.ptp(_numbers(ends, 0))) if len(ends) else 0
+        span = _numbers(ends, ends.to_physical()[0])[-1] if len(ends) else 0
         dated, zone, origin = is_dated(times), zone_of(times), 0
         if dated and (0 < span < 1 or not ends.dt.year().is_between(1, 9000).all()):
             dated, origin, name = False, ends.to_physical()[0], f"seconds from {stamps(ends)[0]}"
@@ -60,10 +60,13 @@ class TimeAxis:
             name = f"time in {zone}" if zone else ""
         elif times.dtype.is_temporal():
             name = "seconds"
-        margin = 0.02 if span or not dated else 0
-        limits = padded(_numbers(ends, origin), margin, margin)
-        if dated and not span and len(ends):
-            limits = [sum(limits) / 2 - _DAY, sum(limits) / 2 + _DAY]
+        numbers = _numbers(ends, origin)
+        # A lone date gets a day on either side.
+        limits = padded(
+            np.add(numbers, (-_DAY, _DAY)) if dated and len(ends) and not span else numbers,
+            0.02,
+            0.02,
+        )
         return cls(name, limits, dated, zone, origin)
 
     def numbers(self, times: pl.Series) -> Floats:
@@ -81,7 +84,7 @@ class TimeAxis:
     def settings(self) -> Settings:
         title = {"title": {"text": plain(self.title)}}
         if not self.dated:
-            return title | {"type": "linear", "range": self.limits, "separatethousands": False}
+            return title | {"type": "linear", "range": self.limits}
         ends = pl.Series([round(end * 1000) for end in self.limits]).cast(pl.Datetime("ms"))
         ends = ends.dt.replace_time_zone("UTC") if self.zone else ends
         return title | {"type": "date", "range": self.places(ends).tolist()}
@@ -91,5 +94,9 @@ def _numbers(times: pl.Series, origin: int) -> Floats:
     """Dates and durations count in seconds."""
     if not times.dtype.is_temporal():
         return times.cast(pl.Float64).to_numpy()
-    ticks = 1 / _DAY if times.dtype == pl.Date else TICKS_A_SECOND[getattr(times.dtype, "time_unit", "ns")]
+    ticks = (
+        1 / _DAY
+        if times.dtype == pl.Date
+        else TICKS_A_SECOND[getattr(times.dtype, "time_unit", "ns")]
+    )
     return np.asarray((times.to_physical().to_numpy() - origin) / ticks)

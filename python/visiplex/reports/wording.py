@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from visiplex.reports.timeline import stamps, zone_of
@@ -24,6 +25,16 @@ def number(value: Any, digits: int = 6) -> str:
     if isinstance(value, int):
         return f"{value:,}"
     return f"{float(value):,.{digits}g}"
+
+
+def numbers(column: pl.Series) -> list[str]:
+    """Figures for a table, with the same decimals throughout."""
+    largest = np.nanmax(np.abs(column.cast(pl.Float64).to_numpy()), initial=0)
+    if not column.dtype.is_float() or not 1e-3 < largest < 1e9:
+        return list(map(number, column))
+    most = max(4 - int(np.floor(np.log10(largest))), 2)
+    decimals = next((d for d in range(most) if column.round(d).equals(column)), most)
+    return ["–" if value is None else f"{value:,.{decimals}f}" for value in column]
 
 
 def named(names: Sequence[str], most: int = 6) -> str:
@@ -58,7 +69,11 @@ def provenance(
     if times is not None and len(times):
         first, last = stamps(times.gather([0, -1]), monthly)
         span = f", from {first} to {last}" + (f" ({zone})" if (zone := zone_of(times)) else "")
-    gaps = f"{counted(missing, 'value')} {'is' if missing == 1 else 'are'}" if missing else "No value is"
+    gaps = (
+        f"{counted(missing, 'value')} {'is' if missing == 1 else 'are'}"
+        if missing
+        else "No value is"
+    )
     origin = f"Read {what}" + (f" from {source}" if source else "")
     study = f" The study is of the {TRANSFORMED[transform].format('each value')}." * bool(transform)
     return f"{origin}: {counted(rows, 'row')}{span}. {gaps} missing.{study}"

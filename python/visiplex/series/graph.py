@@ -79,7 +79,8 @@ class Graph(Result):
         frame = pl.DataFrame(
             {"index": index, "time": times, "value": values, "degree": self.degrees}
         )
-        return frame.drop_nulls("value").drop_nans("value")
+        frame = frame.drop_nulls("value")
+        return frame.drop_nans("value") if values.dtype.is_float() else frame
 
     def degree_distribution(self) -> pl.DataFrame:
         """A row for each degree that occurs: degree, count and probability."""

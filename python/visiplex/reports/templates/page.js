@@ -24,7 +24,7 @@ function offer(views) {
       const shapes = ["", "2"].map((panel) => ({
         type: "line",
         layer: "below",
-        line: { color: "#222", width: 1, dash: "dot" },
+        line: { color: "#dcebf4", width: 9 },
         ...{ xref: `x${panel}`, x0: mark, x1: mark, yref: `y${panel} domain`, y0: 0, y1: 1 },
       }));
       Plotly.relayout(timeline, { shapes });
