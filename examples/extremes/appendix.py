@@ -1,0 +1,57 @@
+"""Mean degree against value in 100 bins, beside k(x) = 2 - 2·ln(1 - F(x))."""
+
+import numpy as np
+import polars as pl
+from drawing import BLUE, save
+from plotly.subplots import make_subplots
+
+import visiplex as vx
+
+SAMPLES = 200_000
+LEAST_IN_A_BIN = 30
+
+noise = np.random.default_rng(0).random(SAMPLES)
+panels = {
+    "Uniform noise, horizontal graph": vx.extremes(noise, kind="horizontal"),
+    "Uniform noise": vx.extremes(noise),
+    "AR(1), φ = 0.8": vx.extremes(vx.models.ar1(SAMPLES, 0.8, seed=0)),
+    "Fractional noise, H = 0.7": vx.extremes(vx.models.fractional_noise(SAMPLES, 0.7, seed=0)),
+    "Random walk": vx.extremes(vx.models.random_walk(SAMPLES, seed=0)),
+    "Fractional Brownian motion, H = 0.7": vx.extremes(
+        vx.models.fractional_brownian(SAMPLES, 0.7, seed=0)
+    ),
+}
+
+figure = make_subplots(2, 3, subplot_titles=list(panels), vertical_spacing=0.18)
+for place, (title, report) in enumerate(panels.items()):
+    curve = report.degree_curve().filter(pl.col("samples") >= LEAST_IN_A_BIN)
+    panel = {
+        "x": curve["value"],
+        "row": place // 3 + 1,
+        "col": place % 3 + 1,
+        "showlegend": not place,
+    }
+    figure.add_scatter(
+        y=curve["mean_degree"],
+        name="measured",
+        mode="markers",
+        marker={"color": BLUE, "size": 5},
+        **panel,
+    )
+    figure.add_scatter(
+        y=curve["expected"],
+        name="2 - 2·ln(1 - F)",
+        mode="lines",
+        line={"color": "black", "dash": "dash", "width": 1.5},
+        **panel,
+    )
+    error, rise = curve.select(
+        error=(pl.col("mean_degree") / pl.col("expected") - 1).abs().mean(),
+        rise=pl.corr("value", "mean_degree", method="spearman"),
+    ).row(0)
+    print(f"{title}: {error:.1%} from the formula, rank correlation with the value {rise:.2f}")
+
+figure.update_xaxes(title="value")
+figure.update_yaxes(rangemode="tozero")
+figure.update_yaxes(title="mean degree", col=1)
+save(figure, "Mean degree against value, in simulated series", "appendix.html", height=760)

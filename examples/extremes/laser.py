@@ -1,0 +1,25 @@
+"""Optical rogue waves: do the rogue pulses lead the graph of the laser's peaks?"""
+
+import numpy as np
+from drawing import draw_case
+
+import visiplex as vx
+
+SAMPLES = 500_000  # 5 µs
+NANOSECONDS = np.arange(SAMPLES) / 100
+
+reports = [
+    vx.extremes(vx.models.laser(SAMPLES, seed=seed), time=NANOSECONDS, peaks=True, sigmas=8, top=20)
+    for seed in range(10)
+]
+draw_case(
+    reports[0], "A simulated laser with rogue pulses", ("time (ns)", "pulse height"), "laser.html"
+)
+
+ranks = np.concatenate(
+    [r.ranks_of(r.samples().filter("sigma")["index"])["degree_rank"] for r in reports]
+)
+print(
+    f"In {len(reports)} runs, {np.sum(ranks <= 20)} of {len(ranks)} rogue pulses are in the top 20 by degree."
+)
+print(f"The graph of peaks has {reports[0].ranks.height:,} nodes instead of {SAMPLES:,}.")

@@ -1,0 +1,20 @@
+"""El Niño. Takes the Niño 3.4 anomaly file of NOAA's Physical Sciences Laboratory."""
+
+import argparse
+
+from drawing import draw_case
+
+import visiplex as vx
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("file", help="nino34.long.anom.csv or nino34.long.anom.data")
+file = parser.parse_args().file
+
+report = vx.extremes(file)
+draw_case(
+    report, "El Niño in the Niño 3.4 index (data: NOAA PSL)", ("year", "anomaly (°C)"), "nino.html"
+)
+
+by_peaks = vx.extremes(file, peaks=True).events["index"].head(10)
+shared = set(report.events["index"].head(10)) & set(by_peaks)
+print(f"The graph of peaks shares {len(shared)} of the ten leading events.")
