@@ -54,7 +54,9 @@ def classical_rules(track: Track, nodes: Nodes, settings: Settings) -> list[Rule
         caught = np.flatnonzero(pool > level) if nodes.peaks is None else nodes.peaks[pool > level]
         return Rule(name, setting, sign * (origin + unit * level), caught)
 
-    spread = float(pool.mean() + settings.sigmas * pool.std()) if len(pool) else None
+    # NumPy's deviation would make a copy.
+    outlying = pl.all().mean() + settings.sigmas * pl.all().std(ddof=0)
+    spread = pl.Series(pool).to_frame().select(outlying).item()
 
     crests = levels[_core.peaks(track.heights)] if nodes.peaks is None else pool.copy()
     third = math.ceil(len(crests) / 3)

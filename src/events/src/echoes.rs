@@ -1,14 +1,12 @@
 //! Remembers what the listed events see, to tell a new event from an echo of one.
 
-use std::collections::HashMap;
-use std::iter::successors;
-
 use visiplex_runtime::{Result, resize};
 
 use crate::zeros;
 
 /// For each sample, the listed peaks that see it, as linked lists in one array.
 pub(crate) struct Views {
+    peaks: Vec<usize>,
     /// Each sample's latest sighting, counted from 1.
     latest: Vec<u32>,
     sightings: Vec<Sighting>,
@@ -16,7 +14,8 @@ pub(crate) struct Views {
 
 #[derive(Clone, Copy, Default)]
 struct Sighting {
-    peak: u32,
+    /// A place in `peaks`.
+    viewer: u32,
     sample: u32,
     /// The sample's sighting before this one.
     earlier: u32,
@@ -24,34 +23,39 @@ struct Sighting {
 
 impl Views {
     pub fn new(samples: usize) -> Result<Self> {
-        Ok(Self { latest: zeros(samples)?, sightings: Vec::new() })
+        Ok(Self { peaks: Vec::new(), latest: zeros(samples)?, sightings: Vec::new() })
     }
 
     pub fn add(&mut self, peak: usize, view: &[usize]) -> Result<()> {
-        let first = self.sightings.len();
+        let (viewer, first) = (self.peaks.len() as u32, self.sightings.len());
         resize(&mut self.sightings, first + view.len(), Sighting::default())?;
         for (at, &sample) in (first..).zip(view) {
             let earlier = std::mem::replace(&mut self.latest[sample], at as u32 + 1);
-            self.sightings[at] = Sighting { peak: peak as u32, sample: sample as u32, earlier };
+            self.sightings[at] = Sighting { viewer, sample: sample as u32, earlier };
         }
+        self.peaks.push(peak);
         Ok(())
     }
 
     /// The listed peaks that see more than half of a view.
-    pub fn overlooking(&self, view: &[usize]) -> impl Iterator<Item = usize> {
-        let sighting = |number: u32| number.checked_sub(1).map(|at| self.sightings[at as usize]);
-        let mut shared = HashMap::<u32, usize>::new();
+    pub fn overlooking(&self, view: &[usize]) -> Vec<usize> {
+        let (mut shared, mut found) = (vec![0u32; self.peaks.len()], Vec::new());
         for &sample in view {
-            let first = sighting(self.latest[sample]);
-            for Sighting { peak, .. } in successors(first, |last| sighting(last.earlier)) {
-                *shared.entry(peak).or_default() += 1;
+            let mut next = self.latest[sample];
+            while next > 0 {
+                let Sighting { viewer, earlier, .. } = self.sightings[next as usize - 1];
+                let count = &mut shared[viewer as usize];
+                if *count as usize == view.len() / 2 {
+                    found.push(self.peaks[viewer as usize]);
+                }
+                (*count, next) = (*count + 1, earlier);
             }
         }
-        let half = view.len() / 2;
-        shared.into_iter().filter(move |&(_, count)| count > half).map(|(peak, _)| peak as usize)
+        found
     }
 
     pub fn clear(&mut self) {
+        self.peaks.clear();
         self.sightings.drain(..).for_each(|sighting| self.latest[sighting.sample as usize] = 0);
     }
 }

@@ -42,7 +42,8 @@ pub fn leaders<H: Height>(
             && let Some(event) = queue.next(events)?
         {
             let view = events.terrain.view(event.peak)?;
-            if !views.overlooking(&view).any(|other| events.terrain.may_echo(event.peak, other)) {
+            let echoes = |&other: &usize| events.terrain.may_echo(event.peak, other);
+            if !views.overlooking(&view).iter().any(echoes) {
                 views.add(event.peak, &view)?;
                 listed.push(event);
             }

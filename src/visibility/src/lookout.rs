@@ -31,7 +31,11 @@ impl<'a> Lookout<'a> {
             let place = |row: usize| if mirrored { last - row } else { row };
             let viewer = place(row)..place(row) + 1;
             rays::cast(&terrain.ground(series), &self.rule, viewer, run, |tiles| {
-                seen.extend(tiles.iter().flat_map(|tile| tile.edges()).map(|(a, _)| place(a)));
+                // From far to near the rows come in order, so one side needs no real sorting.
+                tiles
+                    .iter()
+                    .rev()
+                    .for_each(|tile| seen.extend(tile.edges().map(|(a, _)| place(a))));
                 Ok(())
             })
         };
