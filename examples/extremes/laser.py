@@ -19,7 +19,5 @@ draw_case(
 ranks = np.concatenate(
     [r.ranks_of(r.samples().filter("sigma")["index"])["degree_rank"] for r in reports]
 )
-print(
-    f"In {len(reports)} runs, {np.sum(ranks <= 20)} of {len(ranks)} rogue pulses are in the top 20 by degree."
-)
+print(f"Of {len(ranks)} rogue pulses, {np.sum(ranks <= 20)} are in their run's top 20 by degree.")
 print(f"The graph of peaks has {reports[0].ranks.height:,} nodes instead of {SAMPLES:,}.")

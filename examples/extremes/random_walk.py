@@ -27,7 +27,5 @@ for name, model in models.items():
 
 walk = vx.models.random_walk(16 * STEPS, seed=0)
 for part in (walk[:STEPS], walk):
-    quantiles = np.percentile(vx.degrees(part), [25, 50, 75, 90])
-    print(
-        f"{len(part):,} steps: σ = {part.std():.0f}, percentiles 25, 50, 75, 90 of degree = {quantiles}"
-    )
+    quantiles = np.percentile(vx.degrees(part), [25, 50, 75])
+    print(f"{len(part):,} steps: σ = {part.std():.0f}, quartiles of the degree = {quantiles}")

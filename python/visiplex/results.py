@@ -31,6 +31,7 @@ class Result:
 
     def __repr__(self) -> str:
         with pl.Config(
+            fmt_str_lengths=60,
             tbl_cols=-1,
             tbl_rows=20,
             tbl_width_chars=160,

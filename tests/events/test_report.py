@@ -99,7 +99,9 @@ def test_a_transform_comes_first():
     whole_steps = vx.extremes([None, *STEPS[0, 1:].tolist()])
     assert report.events["index"].equals(whole_steps.events["index"])
     assert report.missing == {"a": 0}
-    assert vx.extremes([1.0], transform="diff").events.is_empty()
+    no_steps = vx.extremes([1.0], transform="diff")
+    assert no_steps.events.is_empty()
+    assert no_steps.ranks_of([0])["degree"].to_list() == [None]
 
 
 def test_an_anomaly_finds_the_hot_day_in_march():

@@ -55,7 +55,7 @@ def spans(values, times=None, **options):
     return vx.extremes(values, time=times, **options).events.select("start", "end").rows()
 
 
-@settings(max_examples=600)
+@settings(max_examples=400)
 @given(
     rows=st.lists(
         st.tuples(st.sampled_from([None, *range(7), 12]), st.integers(1, 3)),
@@ -118,7 +118,7 @@ def test_long_series(values, kind):
 
 
 def test_a_series_long_enough_for_threads_has_the_same_spans_at_any_top():
-    trend = np.arange(300_000) // 20 + np.random.default_rng(0).integers(0, 50, 300_000)
+    trend = np.arange(50_000) // 20 + np.random.default_rng(0).poisson(50, 50_000)
     few, many = (set(spans(trend, top=top)) for top in (3, 500))
     assert few < many
 

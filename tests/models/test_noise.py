@@ -70,6 +70,12 @@ def test_ar1_forgets_geometrically(phi):
         assert covariance(series, lag) == pytest.approx(phi**lag / (1 - phi**2), abs=0.05)
 
 
+def test_long_series_follow_their_recursion_throughout():
+    shocks = np.random.default_rng(0).standard_normal(N)[1:]
+    for phi, series in ((1, models.random_walk(N, seed=0)), (0.8, models.ar1(N, seed=0))):
+        np.testing.assert_allclose(series[1:] - phi * series[:-1], shocks, atol=1e-9)
+
+
 def test_ar1_is_stationary_from_its_first_sample():
     firsts = [models.ar1(1, 0.9, seed=seed)[0] for seed in range(1000)]
     assert np.var(firsts) == pytest.approx(1 / (1 - 0.81), rel=0.15)

@@ -84,13 +84,8 @@ class Findings:
         return track.rows_at().with_columns(degree=nullable(degrees), **flags)
 
     def ranks(self) -> pl.DataFrame:
-        track, standings = self.track, pl.DataFrame(self.nodes.all_standings())
-        order = np.empty(standings.height, np.int64)
-        order[standings.get_column("centrality_rank", default=standings["degree_rank"]) - 1] = (
-            np.arange(len(order))
-        )
-        at = order if self.nodes.peaks is None else self.nodes.peaks[order]
-        ranks = track.rows_at(track.rows_of(at)).hstack(standings[order])
+        track, (order, standings) = self.track, self.nodes.in_order()
+        ranks = track.rows_at(track.rows_of(order)).with_columns(**standings)
         if self.nodes.peaks is None and track.rows is not None:
             missing = np.delete(np.arange(len(track.values)), track.rows)
             ranks = pl.concat([ranks, track.rows_at(missing)], how="diagonal")

@@ -14,6 +14,8 @@ from visiplex.series.rule import Direction, Kind, rule_of
 
 Measure: TypeAlias = Literal["degree", "betweenness", "closeness", "subgraph"]
 MEASURES = ("degree", "betweenness", "closeness", "subgraph")
+Rankings: TypeAlias = dict[str, tuple[NDArray[Any] | None, NDArray[np.int32] | None]]
+"""What each ranking shows beside its rank, and the scores that come before height in it."""
 
 
 @dataclass(frozen=True)
@@ -61,43 +63,35 @@ class Nodes:
 
     def standing(self, spans: NDArray[np.int64], highest: Numbers) -> dict[str, pl.Series]:
         """The best degree and centrality in each span, and their ranks, with no sorting."""
-        hubs = _core.best_samples(self.heights, self.degrees, spans)
-        is_node = None if self.peaks is None else self.degrees.clip(max=0)
-        columns = {
-            "degree": pl.Series(self.degrees).gather(nullable(hubs)),
-            "degree_rank": self._ranks(self.degrees, hubs),
-            "height_rank": self._ranks(is_node, highest),
-        }
-        if self.centralities is not None:
-            hubs = _core.best_samples(self.heights, self.scores, spans)
-            columns["centrality"] = pl.Series(self.centralities).gather(nullable(hubs))
-            columns["centrality_rank"] = self._ranks(self.scores, hubs)
+        columns = {}
+        for name, (measured, scores) in self._rankings().items():
+            at = highest if measured is None else _core.best_samples(self.heights, scores, spans)
+            is_node, ranks = at >= 0, np.full(len(at), -1)
+            is_node[is_node] = self.degrees[at[is_node]] >= 0
+            ranks[is_node] = _core.ranks(self.heights, scores, at[is_node].tolist())
+            if measured is not None:
+                columns[name] = pl.Series(measured).gather(nullable(at))
+            columns[f"{name}_rank"] = nullable(ranks)
         return columns
 
-    def all_standings(self) -> dict[str, pl.Series]:
-        """The same columns for every node."""
-        by_height = pl.Series(self.among(self.heights)).arg_sort(descending=True).to_numpy()
-        count = len(by_height)
+    def in_order(self) -> tuple[Numbers, dict[str, pl.Series]]:
+        """Every node, the best first, and the columns that `standing` would give it."""
+        order = _core.rank_order(self.heights, self.scores).astype(np.int64)
+        columns = {}
+        for name, (measured, scores) in self._rankings().items():
+            ranks = np.arange(1, len(order) + 1)
+            if scores is not self.scores:
+                by_sample = np.empty(len(self.heights), np.int64)
+                by_sample[_core.rank_order(self.heights, scores)] = ranks
+                ranks = by_sample[order]
+            if measured is not None:
+                columns[name] = pl.Series(measured[order])
+            columns[f"{name}_rank"] = pl.Series(ranks)
+        return order, columns
 
-        def ranks(scores: NDArray[np.int32] | None) -> pl.Series:
-            order = by_height
-            if scores is not None:
-                order = order[pl.Series(self.among(scores)[order]).arg_sort(descending=True)]
-            places = np.empty(count, np.int64)
-            places[order] = np.arange(1, count + 1)
-            return pl.Series(places)
-
-        columns = {
-            "degree": pl.Series(self.among(self.degrees)),
-            "degree_rank": ranks(self.degrees),
-            "height_rank": ranks(None),
-        }
+    def _rankings(self) -> Rankings:
+        tied = None if self.peaks is None else self.degrees.clip(max=0)
+        rankings: Rankings = {"degree": (self.degrees, self.degrees), "height": (None, tied)}
         if self.centralities is not None:
-            columns["centrality"] = pl.Series(self.among(self.centralities))
-            columns["centrality_rank"] = ranks(self.scores)
-        return columns
-
-    def _ranks(self, scores: NDArray[np.int32] | None, at: Numbers) -> pl.Series:
-        ranks, is_node = np.full(len(at), -1), (at >= 0) & (self.degrees[at] >= 0)
-        ranks[is_node] = _core.ranks(self.heights, scores, at[is_node].tolist())
-        return nullable(ranks)
+            rankings["centrality"] = self.centralities, self.scores
+        return rankings

@@ -1,5 +1,7 @@
 """Gaussian processes, from no memory to long memory."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,12 +10,12 @@ from visiplex.models.arguments import MOST_VALUES, Seed, generator
 
 # The Fourier transforms need about 100 bytes a sample.
 MOST_FRACTIONAL = 10_000_000
+PART = 2**16
 
 
 def random_walk(n: int, *, seed: Seed = None) -> NDArray[np.float64]:
     """Return `n` samples of x(t+1) = x(t) + ξ, where ξ is standard Gaussian noise."""
-    steps = generator(seed).standard_normal(check_count("n", n, most=MOST_VALUES))
-    return np.cumsum(steps, out=steps)
+    return _recursion(n, 1.0, np.cumsum, seed)
 
 
 def ar1(n: int, phi: float = 0.8, *, seed: Seed = None) -> NDArray[np.float64]:
@@ -21,9 +23,22 @@ def ar1(n: int, phi: float = 0.8, *, seed: Seed = None) -> NDArray[np.float64]:
     from scipy.signal import lfilter
 
     phi = check_number("phi", phi, -1, 1, strict=True)
-    shocks = generator(seed).standard_normal(check_count("n", n, most=MOST_VALUES))
-    shocks[:1] /= np.sqrt(1 - phi**2)
-    return np.asarray(lfilter([1.0], [1.0, -phi], shocks))
+    return _recursion(n, phi, lambda shocks: lfilter([1.0], [1.0, -phi], shocks), seed)
+
+
+def _recursion(
+    n: int, phi: float, solve: Callable[[NDArray[np.float64]], NDArray[np.float64]], seed: Seed
+) -> NDArray[np.float64]:
+    """Apply `solve` to the shocks a part at a time, so that Ctrl-C is heard."""
+    random, series = generator(seed), np.empty(check_count("n", n, most=MOST_VALUES))
+    for start in range(0, n, PART):
+        shocks = random.standard_normal(min(PART, n - start))
+        if start:
+            shocks[0] += phi * series[start - 1]
+        elif phi < 1:
+            shocks[0] /= np.sqrt(1 - phi**2)
+        series[start : start + PART] = solve(shocks)
+    return series
 
 
 def fractional_noise(n: int, hurst: float = 0.7, *, seed: Seed = None) -> NDArray[np.float64]:

@@ -1,6 +1,6 @@
 //! Extreme events. Samples are numbered among those that are present, and -1 stands for none.
 
-use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{Element, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use visiplex_events::{Event, Events, Height, Listed, Ranking, Side, leaders};
 use visiplex_runtime::Result;
@@ -43,7 +43,7 @@ impl Graph<'_> {
         search: impl FnOnce(&mut Events<H>) -> Result<Vec<Listed>> + Send,
     ) -> PyResult<Numbers<'py>> {
         let (view, kind) = (self.0.view()?, options::kind(&self.1)?);
-        let rows = self.2.as_ref().map(|rows| rows.as_slice()).transpose()?;
+        let rows = slice(&self.2)?;
         let row = |at: usize| rows.map_or(at, |rows| rows[at] as usize);
         let sample =
             |row: usize| rows.map_or(row, |rows| rows.partition_point(|&r| r < row as i64));
@@ -64,6 +64,10 @@ impl Graph<'_> {
         };
         Ok(numbers(py, listed.into_iter().flat_map(fields)))
     }
+}
+
+fn slice<'a, T: Element>(array: &'a Option<PyReadonlyArray1<'_, T>>) -> PyResult<Option<&'a [T]>> {
+    Ok(array.as_ref().map(|array| array.as_slice()).transpose()?)
 }
 
 fn numbers(py: Python<'_>, samples: impl IntoIterator<Item = Option<usize>>) -> Numbers<'_> {
@@ -125,11 +129,25 @@ fn best_samples<'py>(
     scores: Option<Scores<'_>>,
     spans: PyReadonlyArray2<'_, i64>,
 ) -> PyResult<Numbers<'py>> {
-    let (scores, spans) = (scores.as_ref().map(|s| s.as_slice()).transpose()?, ranges(&spans)?);
+    let (scores, spans) = (slice(&scores)?, ranges(&spans)?);
     let best = with_slice!(heights => compute(py, heights.len(), |run| {
         run.map(spans, |span| Ok(Ranking { heights, scores }.best(span)))
     }));
     Ok(numbers(py, best?))
+}
+
+/// The nodes in order of rank.
+#[pyfunction]
+fn rank_order<'py>(
+    py: Python<'py>,
+    heights: Heights<'_>,
+    scores: Option<Scores<'_>>,
+) -> PyResult<Bound<'py, PyArray1<u32>>> {
+    let scores = slice(&scores)?;
+    let order = with_slice!(heights => compute(py, 16 * heights.len(), |run| {
+        Ranking { heights, scores }.order(run)
+    }));
+    Ok(PyArray1::from_vec(py, order?))
 }
 
 /// The ranks of some samples.
@@ -140,7 +158,7 @@ fn ranks<'py>(
     scores: Option<Scores<'_>>,
     samples: Vec<usize>,
 ) -> PyResult<Bound<'py, PyArray1<u32>>> {
-    let scores = scores.as_ref().map(|s| s.as_slice()).transpose()?;
+    let scores = slice(&scores)?;
     let ranks = with_slice!(heights => compute(py, heights.len() + 32 * samples.len(), |run| {
         Ranking { heights, scores }.ranks(&samples, run)
     }));
@@ -153,5 +171,6 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(decimals, module)?)?;
     module.add_function(wrap_pyfunction!(peaks, module)?)?;
     module.add_function(wrap_pyfunction!(best_samples, module)?)?;
+    module.add_function(wrap_pyfunction!(rank_order, module)?)?;
     module.add_function(wrap_pyfunction!(ranks, module)?)
 }

@@ -125,8 +125,9 @@ impl<'a, H: Height> Queue<'a, H> {
     }
 
     fn next(&mut self, events: &mut Events<H>) -> Result<Option<Event>> {
-        while let Some((Key { at, .. }, start, end)) = self.pieces.pop() {
+        while let Some((best, start, end)) = self.pieces.pop() {
             events.run.check()?;
+            let at = best.sample();
             let (span, event) = match self.done.range(..=at).next_back() {
                 Some((&first, &past)) if at < past => (first..past, None),
                 _ => events.around(at)?,

@@ -2,9 +2,9 @@
 
 use std::cmp::{Ordering, Reverse};
 
-use visiplex_runtime::{Result, Run, pieces};
+use visiplex_runtime::{Error, Result, Run, pieces};
 
-use crate::Height;
+use crate::{Height, zeros};
 
 const SAMPLES_PER_TASK: usize = 1 << 18;
 
@@ -13,7 +13,13 @@ const SAMPLES_PER_TASK: usize = 1 << 18;
 pub(crate) struct Key<H> {
     score: i32,
     height: H,
-    pub at: usize,
+    at: u32,
+}
+
+impl<H> Key<H> {
+    pub fn sample(&self) -> usize {
+        self.at as usize
+    }
 }
 
 impl<H: Height> Ord for Key<H> {
@@ -46,13 +52,32 @@ impl<'a, H: Height> Ranking<'a, H> {
     }
 
     pub(crate) fn key(&self, at: usize) -> Key<H> {
-        Key { score: self.scores.map_or(0, |scores| scores[at]), height: self.heights[at], at }
+        Key {
+            score: self.scores.map_or(0, |scores| scores[at]),
+            height: self.heights[at],
+            at: at as u32,
+        }
     }
 
     /// The node that ranks first among some samples.
     pub fn best(&self, samples: impl Iterator<Item = usize>) -> Option<usize> {
         let best = samples.map(|at| self.key(at)).max()?;
-        (best.score >= 0).then_some(best.at)
+        (best.score >= 0).then_some(best.sample())
+    }
+
+    /// All nodes, the first in rank first.
+    pub fn order(&self, run: Run) -> Result<Vec<u32>> {
+        let mut keys = Vec::new();
+        let len = self.heights.len();
+        keys.try_reserve(len).map_err(|_| Error::Memory(len * size_of::<Key<H>>()))?;
+        for piece in pieces(0..len, SAMPLES_PER_TASK) {
+            run.check()?;
+            keys.extend(piece.map(|at| self.key(at)).filter(|key| key.score >= 0));
+        }
+        sort(&mut keys, run)?;
+        let mut order = zeros(keys.len())?;
+        order.iter_mut().zip(keys.iter().rev()).for_each(|(at, key)| *at = key.at);
+        Ok(order)
     }
 
     /// The ranks of a few samples, from 1, without sorting the rest.
@@ -77,4 +102,14 @@ impl<'a, H: Height> Ranking<'a, H> {
         let ranks: Vec<_> = (0..keys.len()).map(rank).collect();
         Ok(chosen.iter().map(|&at| ranks[place(self.key(at))]).collect())
     }
+}
+
+/// Halves the work until it is brief, so that threads can share it and Ctrl-C can stop it.
+fn sort<H: Height>(keys: &mut [Key<H>], run: Run) -> Result<()> {
+    if keys.len() <= SAMPLES_PER_TASK {
+        keys.sort_unstable();
+        return Ok(());
+    }
+    let (lower, _, upper) = keys.select_nth_unstable(keys.len() / 2);
+    run.map([lower, upper], |half| sort(half, run)).map(drop)
 }
