@@ -2,7 +2,6 @@
 
 import numpy as np
 import polars as pl
-from drawing import BLUE, save
 from plotly.subplots import make_subplots
 
 import visiplex as vx
@@ -35,7 +34,7 @@ for place, (title, report) in enumerate(panels.items()):
         y=curve["mean_degree"],
         name="measured",
         mode="markers",
-        marker={"color": BLUE, "size": 5},
+        marker={"color": "#1f6fb2", "size": 5},
         **panel,
     )
     figure.add_scatter(
@@ -54,4 +53,10 @@ for place, (title, report) in enumerate(panels.items()):
 figure.update_xaxes(title="value")
 figure.update_yaxes(rangemode="tozero")
 figure.update_yaxes(title="mean degree", col=1)
-save(figure, "Mean degree against value, in simulated series", "appendix.html", height=760)
+figure.update_layout(
+    title="Mean degree against value, in simulated series",
+    template="plotly_white",
+    height=760,
+    legend_orientation="h",
+)
+figure.write_html("appendix.html")

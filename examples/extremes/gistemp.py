@@ -2,20 +2,14 @@
 
 import argparse
 
-from drawing import draw_case
-
 import visiplex as vx
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("file", help="GLB.Ts+dSST.csv")
 
 report = vx.extremes(parser.parse_args().file)
-draw_case(
-    report,
-    "Warm months in the global temperature (data: NASA GISS)",
-    ("year", "anomaly (°C)"),
-    "gistemp.html",
-)
+print(report)
+report.write_html("gistemp.html", title="Warm months in the global temperature (data: NASA GISS)")
 
 for ranking in ("height", "degree"):
     years = report.ranks.drop_nulls().sort(f"{ranking}_rank")["time"].head(10).dt.year()

@@ -1,7 +1,6 @@
 """Optical rogue waves: do the rogue pulses lead the graph of the laser's peaks?"""
 
 import numpy as np
-from drawing import draw_case
 
 import visiplex as vx
 
@@ -12,9 +11,8 @@ reports = [
     vx.extremes(vx.models.laser(SAMPLES, seed=seed), time=NANOSECONDS, peaks=True, sigmas=8, top=20)
     for seed in range(10)
 ]
-draw_case(
-    reports[0], "A simulated laser with rogue pulses", ("time (ns)", "pulse height"), "laser.html"
-)
+print(reports[0])
+reports[0].write_html("laser.html", title="A simulated laser with rogue pulses")
 
 ranks = np.concatenate(
     [r.ranks_of(r.samples().filter("sigma")["index"])["degree_rank"] for r in reports]

@@ -2,8 +2,6 @@
 
 import argparse
 
-from drawing import draw_case
-
 import visiplex as vx
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -11,9 +9,8 @@ parser.add_argument("file", help="nino34.long.anom.csv or nino34.long.anom.data"
 file = parser.parse_args().file
 
 report = vx.extremes(file)
-draw_case(
-    report, "El Niño in the Niño 3.4 index (data: NOAA PSL)", ("year", "anomaly (°C)"), "nino.html"
-)
+print(report)
+report.write_html("nino.html", title="El Niño in the Niño 3.4 index (data: NOAA PSL)")
 
 by_peaks = vx.extremes(file, peaks=True).events["index"].head(10)
 shared = set(report.events["index"].head(10)) & set(by_peaks)

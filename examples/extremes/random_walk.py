@@ -2,14 +2,14 @@
 
 import numpy as np
 import polars as pl
-from drawing import draw_case
 
 import visiplex as vx
 
 STEPS = 10_000
 
 report = vx.extremes(vx.models.random_walk(STEPS, seed=0))
-draw_case(report, "A simulated random walk", ("step", "position"), "random_walk.html")
+print(report)
+report.write_html("random_walk.html", title="A simulated random walk")
 
 models = {
     "noise": lambda seed: vx.models.ar1(STEPS, 0, seed=seed),

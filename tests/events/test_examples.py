@@ -14,8 +14,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples" / "extremes"
 )
 def test_a_climate_example(data, name, file, event, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(EXAMPLES)
     monkeypatch.setattr("sys.argv", [name, str(data / "climate" / file)])
     runpy.run_path(str(EXAMPLES / f"{name}.py"))
     assert event in capsys.readouterr().out
-    assert "rank by degree" in (tmp_path / f"{name}.html").read_text(encoding="utf-8")
+    assert event in (tmp_path / f"{name}.html").read_text(encoding="utf-8")
