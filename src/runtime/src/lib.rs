@@ -107,8 +107,9 @@ pub fn filled<T: Clone>(len: usize, fill: T) -> Result<Vec<T>> {
 /// The positions of the set bits, lowest first.
 #[inline(always)]
 pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
+    // A known length lets a vector reserve once.
+    (0..bits.count_ones()).map(move |_| {
+        let position = bits.trailing_zeros() as usize;
         bits &= bits.wrapping_sub(1);
         position
     })

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use fearless_simd::{dispatch, prelude::*, u8x32, u64x8};
+use fearless_simd::{dispatch, i32x8, prelude::*, u8x16, u8x32, u64x2};
 use visiplex_runtime::{Result, Run, pieces};
 
-use crate::rays::{self, FIRST_LANE, Ground, LEAF, Terrain, Tile};
+use crate::rays::{self, Ground, LEAF, Terrain};
 use crate::rule::{Direction, Rule};
 use crate::series::Series;
 use crate::skyline::{self, Block, NEAR};
@@ -82,21 +82,14 @@ pub(crate) fn count_rays(
     let out = Mutex::new(out);
     run.map(pieces(viewers, rays::TASK), |viewers| {
         rays::cast(ground, rule, viewers, run, |tiles| {
-            dispatch!(run.level, simd => {
-                let mut counts = Vec::with_capacity(tiles.len() / 2 + 1);
+            let mut out = out.lock().unwrap_or_else(PoisonError::into_inner);
+            dispatch!(run.level, simd => for tile in tiles {
+                let (by_lane, by_row) = count_tile(simd, tile.bits);
                 if direction != Direction::Future {
-                    for packet in tiles.chunk_by(|a, b| a.packet == b.packet) {
-                        counts.push((packet[0].packet as usize * LEAF, count_lanes(simd, packet)));
-                    }
-                }
-                let mut out = out.lock().unwrap_or_else(PoisonError::into_inner);
-                for (first, counts) in counts {
-                    add(&mut out, first.wrapping_sub(offset), counts);
+                    add(simd, &mut out, (tile.packet as usize * LEAF).wrapping_sub(offset), by_lane);
                 }
                 if direction != Direction::Past {
-                    for tile in tiles {
-                        add(&mut out, tile.leaf as usize * LEAF, count_bytes(tile.bits));
-                    }
+                    add(simd, &mut out, tile.leaf as usize * LEAF, by_row);
                 }
             });
             Ok(())
@@ -107,41 +100,32 @@ pub(crate) fn count_rays(
 
 /// Adds a leaf's counts from `first` on. The leaf may stick out of `out` at either end.
 #[inline(always)]
-fn add(out: &mut [i32], first: usize, counts: [i32; LEAF]) {
-    if let Some(whole) = out.get_mut(first..).and_then(|rest| rest.first_chunk_mut::<LEAF>()) {
-        *whole = std::array::from_fn(|lane| whole[lane] + counts[lane]);
-        return;
-    }
-    for (lane, count) in counts.into_iter().enumerate() {
-        if let Some(out) = out.get_mut(first.wrapping_add(lane)) {
-            *out += count;
+fn add<S: Simd>(simd: S, out: &mut [i32], first: usize, counts: i32x8<S>) {
+    #[cold]
+    fn add_some(out: &mut [i32], first: usize, counts: [i32; LEAF]) {
+        for (lane, count) in counts.into_iter().enumerate() {
+            if let Some(out) = out.get_mut(first.wrapping_add(lane)) {
+                *out += count;
+            }
         }
+    }
+    match out.get_mut(first..).and_then(|rest| rest.first_chunk_mut::<LEAF>()) {
+        Some(whole) => *whole = *(i32x8::load_array(simd, *whole) + counts),
+        None => add_some(out, first, *counts),
     }
 }
 
-/// How many rows each lane sees in these tiles.
+/// The set bits of a tile in each lane, and in each row.
 #[inline(always)]
-fn count_lanes<S: Simd>(simd: S, tiles: &[Tile]) -> [i32; LEAF] {
-    let lanes = u64x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
-    let mut totals = u64x8::splat(simd, 0);
-    // A lane counts in eight bytes, whose sum must fit one.
-    for some in tiles.chunks(31) {
-        let mut bytes = u64x8::splat(simd, 0);
-        for tile in some {
-            bytes += (u64x8::splat(simd, tile.bits) >> lanes) & FIRST_LANE;
-        }
-        for shift in [32, 16, 8] {
-            bytes += bytes >> shift;
-        }
-        totals += bytes & 0xff;
+fn count_tile<S: Simd>(simd: S, bits: u64) -> (i32x8<S>, i32x8<S>) {
+    // Swapping ever larger blocks across the diagonal transposes the 8 × 8 bits.
+    let mut flipped = bits;
+    for (shift, mask) in [(7, 0x00aa_00aa_00aa_00aa), (14, 0xcccc_0000_cccc), (28, 0xf0f0_f0f0)] {
+        let moved = (flipped ^ flipped >> shift) & mask;
+        flipped ^= moved ^ moved << shift;
     }
-    totals.map(|total| total as i32)
-}
-
-/// The number of set bits in each byte.
-#[inline(always)]
-fn count_bytes(bits: u64) -> [i32; LEAF] {
-    let pairs = bits - (bits >> 1 & (0x55 * FIRST_LANE));
-    let nibbles = (pairs & (0x33 * FIRST_LANE)) + (pairs >> 2 & (0x33 * FIRST_LANE));
-    ((nibbles + (nibbles >> 4)) & (0x0f * FIRST_LANE)).to_le_bytes().map(i32::from)
+    let bytes: u8x16<S> = u64x2::load_array(simd, [flipped.to_le(), bits.to_le()]).bitcast();
+    let (by_lane, by_row) = bytes.count_ones().widen();
+    let (lanes, rows) = by_lane.combine(by_row).widen();
+    (lanes.bitcast(), rows.bitcast())
 }

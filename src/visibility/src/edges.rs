@@ -50,12 +50,13 @@ impl Links {
             let ground = terrain.ground(series);
             Found::Tiles(run.map(pieces(0..series.len(), rays::TASK), |viewers| {
                 admit(0)?;
-                let mut kept = Vec::new();
+                let mut kept = Vec::<Tile>::new();
                 rays::cast(&ground, rule, viewers, run, |tiles| {
                     kept.try_reserve(tiles.len()).map_err(|_| Error::Memory(size_of_val(tiles)))?;
                     kept.extend(tiles.iter().filter(|tile| tile.bits != 0));
                     admit(tiles.iter().map(|tile| tile.bits.count_ones() as usize).sum())
                 })?;
+                kept.sort_unstable_by_key(|tile| tile.packet);
                 Ok(kept)
             })?)
         };

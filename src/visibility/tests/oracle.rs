@@ -69,8 +69,8 @@ fn integers_are_exact_at_any_size() {
             *value = (*value % 4) * scale + rng.i64(-1..=1);
         }
         for time in case.times.iter_mut().flatten() {
-            *time =
-                *time * [1, 1 << 20, 1 << 50][round % 3] + 7 * i64::from(round % 3 > 0 && rng.bool());
+            *time = *time * [1, 1 << 20, 1 << 50][round % 3]
+                + 7 * i64::from(round % 3 > 0 && rng.bool());
         }
         let kind = if round % 5 == 0 { Kind::Horizontal } else { Kind::Natural };
         check(&case, &case.exact(), &rule(&mut rng, kind));

@@ -1,5 +1,9 @@
 //! Settles doubtful edges between large integers, in 128-bit arithmetic.
 
+use std::ops::Range;
+
+use visiplex_runtime::ones;
+
 use super::ground::{Axis, Ground};
 use super::{LEAF, Tile};
 
@@ -22,31 +26,43 @@ impl Slope {
 
 /// Clears the edges that are blocked after all.
 ///
-/// The steepest blockers of a viewer are always among the rows that it sees, so the candidates
+/// The steepest blockers of a viewer are always among the rows that it sees, so its candidates
 /// need only be tested against each other.
-pub(super) fn sift(ground: &Ground, penetrable: usize, tiles: &mut [Tile]) {
-    let value = |row| i128::from(ground.series.whole(row).unwrap_or_default());
-    let run = |earlier: usize, later: usize| match ground.axis {
-        Axis::Ticks(ticks) => ticks[later].abs_diff(ticks[earlier]),
-        _ => (later - earlier) as u64,
-    };
-    let mut steepest: [Vec<Slope>; LEAF] = Default::default();
-    for packet in tiles.chunk_by_mut(|a, b| a.packet == b.packet) {
-        steepest.iter_mut().for_each(Vec::clear);
-        for tile in packet {
-            for bit in visiplex_runtime::ones(tile.bits.reverse_bits()).map(|bit| 63 - bit) {
-                let seen = tile.leaf as usize * LEAF + bit / LEAF;
-                let viewer = tile.packet as usize * LEAF + bit % LEAF;
-                let slope = Slope { rise: value(seen) - value(viewer), run: run(seen, viewer) };
-                let blockers = &mut steepest[bit % LEAF];
-                let blocking = blockers.iter().filter(|&&b| !slope.is_steeper_than(b)).count();
-                if blocking > penetrable {
-                    tile.bits &= !(1 << bit);
-                } else {
-                    blockers.truncate(penetrable);
-                    blockers.insert(blocking, slope);
+pub(super) struct Sieve<'a> {
+    ground: &'a Ground<'a>,
+    first_viewer: usize,
+    depth: usize,
+    /// For each viewer its `depth` steepest blockers, steepest first.
+    steepest: Vec<Slope>,
+}
+
+impl<'a> Sieve<'a> {
+    pub(super) fn new(ground: &'a Ground<'a>, viewers: &Range<usize>, penetrable: usize) -> Self {
+        let (depth, straight_down) = (penetrable + 1, Slope { rise: -1, run: 0 });
+        let steepest = vec![straight_down; viewers.len() * depth];
+        Self { ground, first_viewer: viewers.start, depth, steepest }
+    }
+
+    pub(super) fn sift(&mut self, tile: &mut Tile) {
+        let value = |row| i128::from(self.ground.series.whole(row).unwrap_or_default());
+        for bit in ones(tile.bits.reverse_bits()).map(|bit| 63 - bit) {
+            let seen = tile.leaf as usize * LEAF + bit / LEAF;
+            let viewer = tile.packet as usize * LEAF + bit % LEAF;
+            let run = match self.ground.axis {
+                Axis::Ticks(ticks) | Axis::WideTicks(ticks) => ticks[viewer].abs_diff(ticks[seen]),
+                _ => (viewer - seen) as u64,
+            };
+            let mut slope = Slope { rise: value(seen) - value(viewer), run };
+            let mut clear = false;
+            for kept in
+                &mut self.steepest[(viewer - self.first_viewer) * self.depth..][..self.depth]
+            {
+                clear = clear || slope.is_steeper_than(*kept);
+                if clear {
+                    std::mem::swap(kept, &mut slope);
                 }
             }
+            tile.bits ^= u64::from(!clear) << bit;
         }
     }
 }

@@ -5,7 +5,7 @@ use fearless_simd::{f64x8, i64x8, prelude::*, u64x8};
 use super::LEAF;
 use super::margin::Margin;
 use super::tree::Tree;
-use crate::series::Series;
+use crate::series::{Clock, Series};
 
 /// How far apart rows are.
 #[derive(Clone, Copy)]
@@ -13,35 +13,44 @@ pub(super) enum Axis<'a> {
     /// Distance plays no part: the graph is horizontal.
     Level,
     Even,
-    Ticks(&'a [i64]),
     /// Times, and a power of two that brings their steps near 1.
     Real(&'a [f64], f64),
+    /// Whole times, all within [`NARROW`] of the first.
+    Ticks(&'a [i64]),
+    /// Whole times that floats cannot hold, such as nanoseconds over a year.
+    WideTicks(&'a [i64]),
 }
 
-/// The time of a row. Ticks travel in the bits of a float, and only [`Axis::distance`] reads them.
+/// A float of this size has a last bit worth 1, so smaller integers convert by way of its bits.
+const NARROW: f64 = (1u64 << 52) as f64;
+
+/// The time of a row. Wide ticks travel in the bits of a float, for [`Axis::distance`] to read.
 pub(super) type Stamp = f64;
 
 impl<'a> Axis<'a> {
-    pub(super) fn real(times: &'a [f64]) -> Self {
-        let exponent = ((times[1] - times[0]).to_bits() >> 52).clamp(1, 2045);
-        Self::Real(times, f64::from_bits((2046 - exponent) << 52))
-    }
-
-    #[inline(always)]
-    pub(super) fn stamp(self, row: usize) -> Stamp {
-        match self {
-            Self::Level | Self::Even => row as i64 as f64,
-            Self::Ticks(ticks) => f64::from_bits(ticks[row] as u64),
-            Self::Real(times, _) => times[row],
+    /// The axis of two or more uneven times.
+    pub(super) fn uneven(clock: &'a Clock) -> Self {
+        match clock {
+            Clock::Rows => Self::Even,
+            Clock::Ticks(ticks) if clock.between(0, ticks.len() - 1) < NARROW => Self::Ticks(ticks),
+            Clock::Ticks(ticks) => Self::WideTicks(ticks),
+            Clock::Real(times) => {
+                let exponent = (clock.between(0, 1).to_bits() >> 52).clamp(1, 2045);
+                Self::Real(times, f64::from_bits((2046 - exponent) << 52))
+            }
         }
     }
 
     #[inline(always)]
     pub(super) fn stamps<S: Simd>(self, simd: S, leaf: usize) -> f64x8<S> {
         match self {
-            Self::Level | Self::Even => lanes(simd) + self.stamp(leaf * LEAF),
-            Self::Ticks(ticks) => i64x8::load_array(simd, padded(ticks, leaf, 0)).bitcast(),
-            Self::Real(times, _) => f64x8::load_array(simd, padded(times, leaf, 0.0)),
+            Self::Level | Self::Even => lanes(simd) + (leaf * LEAF) as i64 as f64,
+            Self::Real(times, scale) => f64x8::load_array(simd, padded(times, leaf, 0.0)) * scale,
+            Self::Ticks(ticks) => {
+                let shift = (NARROW.to_bits() as i64).wrapping_sub(ticks[0]);
+                (i64x8::load_array(simd, padded(ticks, leaf, ticks[0])) + shift).bitcast()
+            }
+            Self::WideTicks(ticks) => i64x8::load_array(simd, padded(ticks, leaf, 0)).bitcast(),
         }
     }
 
@@ -49,9 +58,8 @@ impl<'a> Axis<'a> {
     #[inline(always)]
     pub(super) fn distance<S: Simd>(self, earlier: Stamp, later: f64x8<S>) -> f64x8<S> {
         match self {
-            Self::Level | Self::Even => later - earlier,
-            Self::Ticks(_) => (later.bitcast::<u64x8<S>>() - earlier.to_bits()).to_float(),
-            Self::Real(_, scale) => (later - earlier) * scale,
+            Self::WideTicks(_) => (later.bitcast::<u64x8<S>>() - earlier.to_bits()).to_float(),
+            _ => later - earlier,
         }
     }
 }
@@ -95,5 +103,11 @@ fn padded<T: Copy>(items: &[T], leaf: usize, padding: T) -> [T; LEAF] {
         std::array::from_fn(|lane| items.get(lane).copied().unwrap_or(padding))
     }
     let (leaves, rest) = items.as_chunks();
-    if leaf < leaves.len() { leaves[leaf] } else { last_leaf(rest, padding) }
+    let last;
+    *if leaf < leaves.len() {
+        &leaves[leaf]
+    } else {
+        last = last_leaf(rest, padding);
+        &last
+    }
 }

@@ -9,13 +9,14 @@ mod margin;
 mod packet;
 mod terrain;
 mod tree;
+mod walk;
 
 use std::ops::Range;
 
-use fearless_simd::dispatch;
 use visiplex_runtime::{Result, Run, ones};
 
 use crate::rule::{Rule, Span};
+use exact::Sieve;
 pub(crate) use ground::Ground;
 pub(crate) use terrain::Terrain;
 
@@ -24,10 +25,10 @@ pub(crate) const LEAF: usize = 8;
 /// The bits of a tile that belong to its first lane.
 pub(crate) const FIRST_LANE: u64 = 0x0101_0101_0101_0101;
 /// Rows that one thread takes at a time.
-pub(crate) const TASK: usize = 1024;
+pub(crate) const TASK: usize = 2048;
 
 /// What the rows of one leaf see of another.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Tile {
     /// The leaf that looks.
     pub packet: u32,
@@ -46,43 +47,27 @@ impl Tile {
     }
 }
 
-/// Finds what `viewers` see of their past, and hands it over some whole packets at a time.
-/// Packets rise, and the tiles of each run from near to far.
+/// Finds what `viewers` see of their past, and hands it over a few tiles at a time.
+/// Packets come interleaved, but the tiles of each run from near to far.
 pub(crate) fn cast(
-    ground: &Ground,
-    rule: &Rule,
-    mut viewers: Range<usize>,
-    run: Run,
-    mut take: impl FnMut(&[Tile]) -> Result<()>,
-) -> Result<()> {
-    let mut tiles = Vec::with_capacity((viewers.len() + 32).min(2 * TASK));
-    while !viewers.is_empty() {
-        tiles.clear();
-        viewers.start = cast_some(ground, rule, viewers.clone(), run, &mut tiles)?;
-        take(&tiles)?;
-    }
-    Ok(())
-}
-
-fn cast_some(
     ground: &Ground,
     rule: &Rule,
     viewers: Range<usize>,
     run: Run,
-    tiles: &mut Vec<Tile>,
-) -> Result<usize> {
-    let next = if rule.penetrable == 0 {
-        dispatch!(run.level, simd => packet::cast::<_, false>(simd, ground, rule, viewers, run, tiles))
-    } else {
-        dispatch!(run.level, simd => packet::cast::<_, true>(simd, ground, rule, viewers, run, tiles))
-    }?;
-    if ground.margin.needs_sifting() {
-        exact::sift(ground, rule.penetrable, tiles);
-    }
-    if !matches!(rule.span, Span::Any) {
-        tiles.iter_mut().for_each(|tile| cut_to_span(tile, &rule.span, next));
-    }
-    Ok(next)
+    mut take: impl FnMut(&[Tile]) -> Result<()>,
+) -> Result<()> {
+    let penetrable = rule.penetrable.min(viewers.end);
+    let mut sieve = ground.margin.needs_sifting().then(|| Sieve::new(ground, &viewers, penetrable));
+    let end = viewers.end;
+    walk::walk(ground, &rule.span, penetrable, viewers, run, &mut |tiles| {
+        if let Some(sieve) = &mut sieve {
+            tiles.iter_mut().for_each(|tile| sieve.sift(tile));
+        }
+        if !matches!(rule.span, Span::Any) {
+            tiles.iter_mut().for_each(|tile| cut_to_span(tile, &rule.span, end));
+        }
+        take(tiles)
+    })
 }
 
 fn cut_to_span(tile: &mut Tile, span: &Span, end: usize) {

@@ -24,6 +24,7 @@ struct Reading {
     /// Integers are too far apart for floats to keep their order, so heights are ranks.
     ranked: bool,
     uneven: bool,
+    wide_ticks: bool,
 }
 
 /// All that is derived from a series before rays are cast over it.
@@ -59,7 +60,8 @@ impl Terrain {
     pub(crate) fn extend(&mut self, series: &Series, run: Run) -> Result<()> {
         let uneven =
             self.kind == Kind::Natural && !self.cadence.read(&series.clock, series.len())?;
-        let mut reading = Reading { uneven, ..self.reading };
+        let wide_ticks = uneven && matches!(Axis::uneven(&series.clock), Axis::WideTicks(_));
+        let mut reading = Reading { uneven, wide_ticks, ..self.reading };
         loop {
             if reading != self.reading || reading.ranked {
                 *self = Self { reading, cadence: self.cadence.clone(), ..Self::empty(self.kind) };
@@ -79,18 +81,17 @@ impl Terrain {
 
     /// The view that rays need. `series` is the one last passed to [`Self::extend`].
     pub(crate) fn ground<'a>(&'a self, series: &'a Series<'a>) -> Ground<'a> {
-        let axis = match &series.clock {
-            _ if self.kind == Kind::Horizontal => Axis::Level,
-            Clock::Ticks(ticks) if self.reading.uneven => Axis::Ticks(ticks),
-            Clock::Real(times) if self.reading.uneven => Axis::real(times),
-            _ => Axis::Even,
+        let axis = match self.kind {
+            Kind::Horizontal => Axis::Level,
+            Kind::Natural if self.reading.uneven => Axis::uneven(&series.clock),
+            Kind::Natural => Axis::Even,
         };
         let whole = matches!(series.values, Values::Longs(_) | Values::Ints(_));
         let last = self.rows.saturating_sub(1);
         let margin = match axis {
             Axis::Level => Margin::default(),
             Axis::Even if whole => Margin::of_integers(&self.survey, last as f64),
-            Axis::Ticks(_) if whole => {
+            Axis::Ticks(_) | Axis::WideTicks(_) if whole => {
                 Margin::of_integers(&self.survey, series.clock.between(0, last))
             }
             _ => Margin::of_floats(&self.survey),

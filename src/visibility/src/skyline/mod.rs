@@ -5,12 +5,15 @@
 //! so the stack needs few of them. Blocks of rows are solved apart, and the same stack then joins
 //! what each left open.
 
+mod stack;
+
 use std::ops::Range;
 
 use fearless_simd::{dispatch, f64x8, i8x64, i64x8, prelude::*};
 use visiplex_runtime::{Result, Run, ones, pieces};
 
 use crate::series::{EXACT_BELOW, Series, Values};
+use stack::{Summit, Summits};
 
 /// The longest edge that vectors find: one bit for each length fills a byte.
 pub(crate) const NEAR: usize = 8;
@@ -21,41 +24,10 @@ const WORD: usize = 64;
 /// Room before the first sample, for looking back.
 const LEAD: usize = 16;
 
-/// A sample that may have an edge beyond what has been searched.
-#[derive(Clone, Copy)]
-struct Summit {
-    height: f64,
-    place: u32,
-}
-
-/// Summits that wait for a later sample at least as high. Their heights fall.
-#[derive(Default)]
-struct Stack(Vec<Summit>);
-
-impl Stack {
-    /// Links `summit` to all that it sees on the stack. Returns whether it sees past them all.
-    #[inline(always)]
-    fn look_back(&mut self, summit: Summit, links: &mut Vec<[u32; 2]>) -> bool {
-        while let Some(&top) = self.0.last() {
-            links.push([top.place, summit.place]);
-            if top.height > summit.height {
-                return false;
-            }
-            self.0.pop();
-            if top.height == summit.height {
-                return false;
-            }
-        }
-        true
-    }
-}
-
 /// What a block cannot settle alone. Places are rows of the series.
-pub(crate) struct Outline {
-    /// Summits that see past the start of the block.
-    rising: Vec<Summit>,
-    /// Summits that see past its end.
-    falling: Stack,
+struct Outline {
+    /// The summits that see past its start, and those that see past its end.
+    open: Summits,
     /// Whether integers were too far apart for floats to keep their order.
     rounded: bool,
 }
@@ -95,18 +67,9 @@ pub(crate) fn solve<T: Send, R: Send>(
     if blocks.iter().any(|(_, outline)| outline.rounded) {
         return solve(&Values::Doubles(series.ranks().into()).into(), slots, run, finish);
     }
-    let (mut stack, mut links, mut results) = (Stack::default(), Vec::new(), Vec::new());
-    for (result, outline) in blocks {
-        for &summit in &outline.rising {
-            if stack.0.is_empty() {
-                break;
-            }
-            stack.look_back(summit, &mut links);
-        }
-        stack.0.extend(outline.falling.0);
-        results.push(result);
-    }
-    Ok((results, links))
+    let (results, outlines): (_, Vec<_>) =
+        blocks.into_iter().map(|(r, outline)| (r, outline.open)).unzip();
+    Ok((results, Summits::link_between(&outlines)))
 }
 
 fn solve_block(
@@ -134,8 +97,11 @@ fn solve_block(
         }
         let mut block = Block { near: Vec::new(), far: Vec::new(), rows: present, start, len };
         let open = look_near(simd, &padded, &mut block);
-        let outline = look_far(&padded[LEAD..], &open, &mut block);
-        Ok((block, Outline { rounded: too_large, ..outline }))
+        let mut open = summits(&padded[LEAD..], &open).link(&mut block.far);
+        for summit in open.seeking.iter_mut().chain(&mut open.waiting) {
+            summit.place = block.row(summit.place as usize) as u32;
+        }
+        Ok((block, Outline { open, rounded: too_large }))
     })
 }
 
@@ -169,10 +135,10 @@ fn close_gaps<S: Simd>(simd: S, heights: &mut [f64]) -> Vec<u16> {
 /// Fills `block.near`. Returns, a word of samples at a time, which are higher than their last
 /// eight, and which come nine places after one that is higher than its next eight.
 #[inline(always)]
-fn look_near<S: Simd>(simd: S, padded: &[f64], block: &mut Block) -> Vec<[u64; 2]> {
+fn look_near<S: Simd>(simd: S, padded: &[f64], block: &mut Block) -> Vec<[[u8; 8]; 2]> {
     let words = (block.len + LEAD).div_ceil(WORD);
     block.near = vec![0; (words + 1) * WORD];
-    let mut open = vec![[0; 2]; words + 1];
+    let mut open = vec![[[0; 8]; 2]; words + 1];
     for (word, open) in open[..words].iter_mut().enumerate() {
         let mut seen = [i64x8::splat(simd, 1); WORD / 8];
         for (group, seen) in seen.iter_mut().enumerate() {
@@ -185,8 +151,8 @@ fn look_near<S: Simd>(simd: S, padded: &[f64], block: &mut Block) -> Vec<[u64; 2
                 wall = wall.max(other);
             }
             let beyond = f64x8::from_slice(simd, &window[LEAD - NEAR - 1..][..8]);
-            open[0] |= own.simd_gt(wall).to_bitmask() << (group * 8);
-            open[1] |= beyond.simd_gt(wall).to_bitmask() << (group * 8);
+            open[0][group] = own.simd_gt(wall).to_bitmask() as u8;
+            open[1][group] = beyond.simd_gt(wall).to_bitmask() as u8;
         }
         let [a, b, c, d, e, f, g, h] = seen;
         let bytes: i8x64<S> =
@@ -200,27 +166,22 @@ fn look_near<S: Simd>(simd: S, padded: &[f64], block: &mut Block) -> Vec<[u64; 2
     open
 }
 
-/// Fills `block.far`.
+/// The samples that are higher than their last eight, or than their next eight.
 #[inline(always)]
-fn look_far(heights: &[f64], open: &[[u64; 2]], block: &mut Block) -> Outline {
-    let (mut rising, mut stack) = (Vec::new(), Stack(Vec::with_capacity(block.len / 8)));
-    block.far.reserve(block.len / 2);
+fn summits(heights: &[f64], open: &[[[u8; 8]; 2]]) -> Summits {
+    let count = |side: usize| {
+        open.iter().map(|word| u64::from_le_bytes(word[side]).count_ones() as usize).sum()
+    };
+    let mut summits = Summits::with_capacity(count(0), count(1));
     for (word, pair) in open.windows(2).enumerate() {
-        let to_past = pair[0][0];
-        let to_future = pair[0][1] >> (NEAR + 1) | pair[1][1] << (WORD - NEAR - 1);
-        for bit in ones(to_past | to_future) {
-            let place = word * WORD + bit;
-            let summit = Summit { height: heights[place], place: place as u32 };
-            if to_past >> bit & 1 == 1 && stack.look_back(summit, &mut block.far) {
-                rising.push(summit);
-            }
-            if to_future >> bit & 1 == 1 {
-                stack.0.push(summit);
-            }
-        }
+        let [to_past, early, late] = [pair[0][0], pair[0][1], pair[1][1]].map(u64::from_le_bytes);
+        let to_future = early >> (NEAR + 1) | late << (WORD - NEAR - 1);
+        let Some(heights) = heights[word * WORD..].first_chunk::<WORD>() else { break };
+        let summit = |bit: usize| Summit::new(heights[bit % WORD], word * WORD + bit);
+        let waiting = summits.waiting.len();
+        let earlier = |bit: usize| waiting + (to_future & ((1 << bit) - 1)).count_ones() as usize;
+        summits.seeking.extend(ones(to_past).map(|bit| summit(bit).after(earlier(bit))));
+        summits.waiting.extend(ones(to_future).map(summit));
     }
-    for summit in rising.iter_mut().chain(&mut stack.0) {
-        summit.place = block.row(summit.place as usize) as u32;
-    }
-    Outline { rising, falling: stack, rounded: false }
+    summits
 }
