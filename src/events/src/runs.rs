@@ -26,7 +26,9 @@ pub struct Event {
 type Bounds = [u32; 2];
 const UNKNOWN: Bounds = [0, 0];
 
-const PEAKS_PER_TASK: usize = 16;
+/// A peak may take a microsecond or a millisecond, so even a short chain is shared out.
+const TASKS: usize = 64;
+const LEAST_PEAKS_PER_TASK: usize = 4;
 
 /// The events of one series, found on demand.
 pub struct Events<'a, H> {
@@ -136,8 +138,8 @@ impl<'a, H: Height> Events<'a, H> {
             let run = self.terrain.run(at)?.unwrap_or(at + 1..at + 1);
             Ok([run.start as u32, run.end as u32])
         };
-        let found: Vec<Vec<_>> =
-            self.run.map(new.chunks(PEAKS_PER_TASK), |task| task.iter().map(bounds).collect())?;
+        let tasks = new.chunks(LEAST_PEAKS_PER_TASK.max(new.len() / TASKS));
+        let found: Vec<Vec<_>> = self.run.map(tasks, |task| task.iter().map(bounds).collect())?;
         for (peak, bounds) in new.into_iter().zip(found.into_iter().flatten()) {
             self.runs[peak] = bounds;
         }
