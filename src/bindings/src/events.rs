@@ -110,7 +110,7 @@ fn decimals<'py>(
     values: PyReadonlyArray1<'_, f32>,
 ) -> PyResult<Bound<'py, PyArray1<f64>>> {
     let values = values.as_slice()?;
-    let wide = compute(py, values.len(), |run| Ok(Values::decimals(values, run.level)));
+    let wide = compute(py, values.len(), |run| Values::decimals(values, run.level));
     Ok(PyArray1::from_vec(py, wide?))
 }
 

@@ -1,6 +1,8 @@
 //! Finds where a stretch of similar heights ends, without visiting its samples.
 
-use crate::{Height, Side};
+use visiplex_runtime::{Error, Result};
+
+use crate::{Height, Side, Span};
 
 /// A block holds 2^4 blocks of the level below.
 const BLOCK_BITS: usize = 4;
@@ -12,12 +14,12 @@ pub(crate) struct Relief<'a, H> {
 }
 
 impl<'a, H: Height> Relief<'a, H> {
-    pub fn new(heights: &'a [H]) -> Self {
-        let mut levels = vec![blocks(heights, |height| (height, height))];
+    pub fn new(heights: &'a [H]) -> Result<Self> {
+        let mut levels = vec![blocks(heights, |height| (height, height))?];
         while let Some(level) = levels.last().filter(|level| level.len() > 1) {
-            levels.push(blocks(level, |bounds| bounds));
+            levels.push(blocks(level, |bounds| bounds)?);
         }
-        Self { heights, levels }
+        Ok(Self { heights, levels })
     }
 
     /// The lowest height of a series that is not empty.
@@ -54,18 +56,21 @@ impl<'a, H: Height> Relief<'a, H> {
     }
 
     /// The unbroken stretch around `at` whose heights are `within` an interval.
-    pub fn stretch(&self, at: usize, within: impl Fn(H) -> bool + Copy) -> std::ops::Range<usize> {
+    pub fn stretch(&self, at: usize, within: impl Fn(H) -> bool + Copy) -> Span {
         let before = self.first_outside(at, Side::Before, within);
         let after = self.first_outside(at, Side::After, within);
         before.map_or(0, |outside| outside + 1)..after.unwrap_or(self.heights.len())
     }
 }
 
-fn blocks<T: Copy, H: Height>(items: &[T], bounds: impl Fn(T) -> (H, H)) -> Vec<(H, H)> {
+fn blocks<T: Copy, H: Height>(items: &[T], bounds: impl Fn(T) -> (H, H)) -> Result<Vec<(H, H)>> {
     let widen = |(lowest, highest): (H, H), &item: &T| {
         let (low, high) = bounds(item);
         (if low < lowest { low } else { lowest }, if high > highest { high } else { highest })
     };
     let of_block = |block: &[T]| block.iter().fold(bounds(block[0]), widen);
-    items.chunks(1 << BLOCK_BITS).map(of_block).collect()
+    let (blocks, mut level) = (items.chunks(1 << BLOCK_BITS), Vec::new());
+    level.try_reserve(blocks.len()).map_err(|_| Error::Memory(blocks.len() * size_of::<(H, H)>()))?;
+    level.extend(blocks.map(of_block));
+    Ok(level)
 }

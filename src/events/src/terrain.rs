@@ -21,7 +21,7 @@ pub(crate) struct Terrain<'a, H> {
 
 impl<'a, H: Height> Terrain<'a, H> {
     pub fn new(heights: &'a [H], sight: Sight<'a>) -> Result<Self> {
-        let (relief, blur) = (Relief::new(heights), H::blur(heights));
+        let (relief, blur) = (Relief::new(heights)?, H::blur(heights));
         Ok(Self { heights, peaks: peaks(heights, true)?, relief, blur, sight })
     }
 

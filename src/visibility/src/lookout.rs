@@ -18,7 +18,7 @@ impl<'a> Lookout<'a> {
     /// Prepares the plain graph of this kind.
     pub fn new(series: &'a Series<'a>, kind: Kind, run: Run) -> Result<Self> {
         let forwards = (series, Terrain::new(series, kind, run)?);
-        let mirrored = series.reversed();
+        let mirrored = series.reversed()?;
         let terrain = Terrain::new(&mirrored, kind, run)?;
         Ok(Self { rule: Rule::plain(kind), forwards, backwards: (mirrored, terrain) })
     }

@@ -170,19 +170,23 @@ impl Series<'_> {
     }
 
     /// The series with time running backwards.
-    pub(crate) fn reversed(&self) -> Series<'static> {
-        fn backwards<T: Copy>(items: &[T]) -> Vec<T> {
-            items.iter().rev().copied().collect()
+    pub(crate) fn reversed(&self) -> Result<Series<'static>> {
+        fn backwards<T: Copy>(items: &[T], turn: impl Fn(T) -> T) -> Result<Vec<T>> {
+            let mut turned = Vec::new();
+            turned.try_reserve(items.len()).map_err(|_| Error::Memory(size_of_val(items)))?;
+            turned.extend(items.iter().rev().map(|&item| turn(item)));
+            Ok(turned)
         }
-        Series {
-            values: same_type!(&self.values, values => backwards(values)),
-            masked: self.masked.as_ref().map(|masked| backwards(masked).into()),
+        let masked = self.masked.as_ref().map(|masked| backwards(masked, |m| m)).transpose()?;
+        Ok(Series {
+            values: same_type!(&self.values, values => backwards(values, |value| value)?),
+            masked: masked.map(Cow::from),
             clock: match &self.clock {
                 Clock::Rows => Clock::Rows,
-                Clock::Ticks(ticks) => Clock::Ticks(ticks.iter().rev().map(|t| !t).collect()),
-                Clock::Real(times) => Clock::Real(times.iter().rev().map(|t| -t).collect()),
+                Clock::Ticks(ticks) => Clock::Ticks(backwards(ticks, |t| !t)?.into()),
+                Clock::Real(times) => Clock::Real(backwards(times, |t| -t)?.into()),
             },
-        }
+        })
     }
 
     /// The first integer that is present. Subtracting it keeps large integers exact as floats.
