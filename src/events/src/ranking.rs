@@ -2,9 +2,9 @@
 
 use std::cmp::{Ordering, Reverse};
 
-use visiplex_runtime::{Error, Result, Run, pieces};
+use visiplex_runtime::{Result, Run, collected, pieces};
 
-use crate::{Height, zeros};
+use crate::Height;
 
 const SAMPLES_PER_TASK: usize = 1 << 18;
 
@@ -67,17 +67,10 @@ impl<'a, H: Height> Ranking<'a, H> {
 
     /// All nodes, the first in rank first.
     pub fn order(&self, run: Run) -> Result<Vec<u32>> {
-        let mut keys = Vec::new();
-        let len = self.heights.len();
-        keys.try_reserve(len).map_err(|_| Error::Memory(len * size_of::<Key<H>>()))?;
-        for piece in pieces(0..len, SAMPLES_PER_TASK) {
-            run.check()?;
-            keys.extend(piece.map(|at| self.key(at)).filter(|key| key.score >= 0));
-        }
+        let keys = (0..self.heights.len()).map(|at| self.key(at));
+        let mut keys = collected(keys.filter(|key| key.score >= 0))?;
         sort(&mut keys, run)?;
-        let mut order = zeros(keys.len())?;
-        order.iter_mut().zip(keys.iter().rev()).for_each(|(at, key)| *at = key.at);
-        Ok(order)
+        collected(keys.iter().rev().map(|key| key.at))
     }
 
     /// The ranks of a few samples, from 1, without sorting the rest.

@@ -1,6 +1,6 @@
 //! Finds where a stretch of similar heights ends, without visiting its samples.
 
-use visiplex_runtime::{Error, Result};
+use visiplex_runtime::{Result, collected};
 
 use crate::{Height, Side, Span};
 
@@ -69,8 +69,5 @@ fn blocks<T: Copy, H: Height>(items: &[T], bounds: impl Fn(T) -> (H, H)) -> Resu
         (if low < lowest { low } else { lowest }, if high > highest { high } else { highest })
     };
     let of_block = |block: &[T]| block.iter().fold(bounds(block[0]), widen);
-    let (blocks, mut level) = (items.chunks(1 << BLOCK_BITS), Vec::new());
-    level.try_reserve(blocks.len()).map_err(|_| Error::Memory(blocks.len() * size_of::<(H, H)>()))?;
-    level.extend(blocks.map(of_block));
-    Ok(level)
+    collected(items.chunks(1 << BLOCK_BITS).map(of_block))
 }

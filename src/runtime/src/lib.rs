@@ -104,6 +104,14 @@ pub fn filled<T: Clone>(len: usize, fill: T) -> Result<Vec<T>> {
     Ok(vector)
 }
 
+/// Like `collect`, but a lack of memory is an error instead of an abort.
+pub fn collected<T>(items: impl Iterator<Item = T>) -> Result<Vec<T>> {
+    let (mut vector, most) = (Vec::new(), items.size_hint().1.unwrap_or(0));
+    vector.try_reserve(most).map_err(|_| Error::Memory(most.saturating_mul(size_of::<T>())))?;
+    vector.extend(items);
+    Ok(vector)
+}
+
 /// The positions of the set bits, lowest first.
 #[inline(always)]
 pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {

@@ -4,7 +4,7 @@
 //! the margin of a 64-bit float.
 
 use fearless_simd::{Level, dispatch};
-use visiplex_runtime::{Result, filled};
+use visiplex_runtime::{Result, collected};
 
 /// A decimal grid that has held every value so far.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,12 +47,8 @@ impl Grid {
 impl crate::Values<'_> {
     /// 32-bit floats, widened: to their decimals if they all are short ones, or else as they are.
     pub fn decimals(values: &[f32], level: Level) -> Result<Vec<f64>> {
-        let widen = |wide: &mut [f64]| wide.iter_mut().zip(values).for_each(|(w, &v)| *w = v.into());
-        let mut wide = filled(values.len(), 0.0)?;
-        widen(&mut wide);
-        if Grid::default().snap(&mut wide, level).is_none() {
-            widen(&mut wide);
-        }
-        Ok(wide)
+        let widened = || collected(values.iter().map(|&value| f64::from(value)));
+        let mut snapped = widened()?;
+        if Grid::default().snap(&mut snapped, level).is_some() { Ok(snapped) } else { widened() }
     }
 }

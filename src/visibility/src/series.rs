@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use visiplex_runtime::{Error, Result};
+use visiplex_runtime::{Error, Result, collected};
 
 /// Integers of this size or more may round when they become floats.
 pub(crate) const EXACT_BELOW: f64 = (1u64 << 53) as f64;
@@ -172,10 +172,7 @@ impl Series<'_> {
     /// The series with time running backwards.
     pub(crate) fn reversed(&self) -> Result<Series<'static>> {
         fn backwards<T: Copy>(items: &[T], turn: impl Fn(T) -> T) -> Result<Vec<T>> {
-            let mut turned = Vec::new();
-            turned.try_reserve(items.len()).map_err(|_| Error::Memory(size_of_val(items)))?;
-            turned.extend(items.iter().rev().map(|&item| turn(item)));
-            Ok(turned)
+            collected(items.iter().rev().map(|&item| turn(item)))
         }
         let masked = self.masked.as_ref().map(|masked| backwards(masked, |m| m)).transpose()?;
         Ok(Series {
