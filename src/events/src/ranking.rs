@@ -24,8 +24,8 @@ impl<H> Key<H> {
 
 impl<H: Height> Ord for Key<H> {
     fn cmp(&self, other: &Self) -> Ordering {
-        let parts = |key: &Self| (key.score, key.height, Reverse(key.at));
-        parts(self).partial_cmp(&parts(other)).unwrap_or(Ordering::Equal)
+        let by_height = || self.height.partial_cmp(&other.height).unwrap_or(Ordering::Equal);
+        self.score.cmp(&other.score).then_with(by_height).then_with(|| other.at.cmp(&self.at))
     }
 }
 
@@ -59,9 +59,16 @@ impl<'a, H: Height> Ranking<'a, H> {
         }
     }
 
-    /// The node that ranks first among some samples.
+    /// The node that ranks first among some rising samples.
     pub fn best(&self, samples: impl Iterator<Item = usize>) -> Option<usize> {
-        let best = samples.map(|at| self.key(at)).max()?;
+        let mut keys = samples.map(|at| self.key(at));
+        let mut best = keys.next()?;
+        for key in keys {
+            // Most samples fail on their score, and the rest on their height, with no more ado.
+            if key.score >= best.score && (key.score > best.score || key.height > best.height) {
+                best = key;
+            }
+        }
         (best.score >= 0).then_some(best.sample())
     }
 
@@ -83,8 +90,14 @@ impl<'a, H: Height> Ranking<'a, H> {
         let step = SAMPLES_PER_TASK.max(16 * keys.len());
         let tallies = run.map(pieces(0..self.heights.len(), step), |piece| {
             let mut tally = vec![0; keys.len()];
-            let all = piece.map(|at| self.key(at));
-            all.filter(|&key| key >= weakest).for_each(|key| tally[place(key)] += 1);
+            let mut last = 0;
+            for key in piece.map(|at| self.key(at)).filter(|&key| key >= weakest) {
+                // Neighbours in time tend to be neighbours in rank.
+                if key < keys[last] || (last > 0 && key >= keys[last - 1]) {
+                    last = place(key);
+                }
+                tally[last] += 1;
+            }
             Ok(tally)
         })?;
         let mut so_far = 0;

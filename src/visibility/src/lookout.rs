@@ -31,11 +31,12 @@ impl<'a> Lookout<'a> {
             let place = |row: usize| if mirrored { last - row } else { row };
             let viewer = place(row)..place(row) + 1;
             rays::cast(&terrain.ground(series), &self.rule, viewer, run, |tiles| {
-                // From far to near the rows come in order, so one side needs no real sorting.
-                tiles
-                    .iter()
-                    .rev()
-                    .for_each(|tile| seen.extend(tile.edges().map(|(a, _)| place(a))));
+                // Kept strictly from near to far, one side needs no real sorting.
+                for tile in tiles {
+                    let first = seen.len();
+                    seen.extend(tile.edges().map(|(a, _)| place(a)));
+                    seen[first..].reverse();
+                }
                 Ok(())
             })
         };
