@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -71,14 +70,13 @@ def classical_rules(track: Track, nodes: Nodes, settings: Settings) -> list[Rule
         is_wet = exact > settings.floor
         wet = pool[nodes.among(track.present(is_wet.fill_null(False).to_numpy()))]
         of_what = f" of values above {settings.floor:g}"
+    quantile = pl.Series(wet).quantile(settings.percentile / 100, "linear")
     share = settings.percentile if sign > 0 else 100 - settings.percentile
 
     return [
         above("sigma", f"mean {'+' if sign > 0 else '-'} {settings.sigmas:g}σ", spread),
         above("abnormality", "index above 2", doubled),
-        above(
-            "percentile", f"percentile {share:g}{of_what}", _percentile(wet, settings.percentile)
-        ),
+        above("percentile", f"percentile {share:g}{of_what}", quantile),
         _block_maxima(track, settings.block or _usual_block(track)),
     ]
 
@@ -100,15 +98,6 @@ def _levels(track: Track) -> tuple[NDArray[np.float64], float, float]:
     origin = float(track.values[int(track.rows_of(np.atleast_1d(heights.argmin()))[0])])
     unit = 10.0 ** -getattr(track.values.dtype, "scale", 0)
     return levels, origin if track.tail == "high" else -origin, unit
-
-
-def _percentile(levels: NDArray[Any], percentile: float) -> float | None:
-    """As `np.percentile`, which takes several times as long."""
-    if not len(levels):
-        return None
-    below, fraction = divmod((len(levels) - 1) * percentile / 100, 1)
-    rest = np.partition(levels, int(below))[int(below) :]
-    return float(rest[0] + fraction * (rest[1:].min() - rest[0]) if fraction else rest[0])
 
 
 def _usual_block(track: Track) -> Duration:
