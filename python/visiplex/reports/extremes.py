@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 MOST_STACKED = 6
 _ROW_HEIGHT = 350
 _MANY_EVENTS = 300
-_MOST_LABELS = 12
+_MOST_LABELS = 10
 _SCOPES = {"global": (RED, "circle"), "local": (BLUE, "diamond")}
 _RULES = {"sigma": (INK, "dash"), "percentile": (GREEN, "dot"), "abnormality": (PINK, "dashdot")}
 
@@ -34,7 +34,7 @@ def figure(result: "Extremes", series: str | None = None, points: int = POINTS) 
     for place, name in enumerate(names):
         top, first = 65 + _ROW_HEIGHT * place, result.series.index(name) * len(result.tails)
         tails = slice(first, first + len(result.tails))
-        findings, events = result._findings[tails], pl.concat(result._events[tails])
+        findings, events = result._findings[tails], _records_first(pl.concat(result._events[tails]))
         left_out += _draw_series(canvas, top, result, findings, events, points)
         left_out += _draw_ranks(canvas, top, result, findings, events, points * 2 // 3)
     canvas.footnote(list(dict.fromkeys(left_out)))
@@ -56,10 +56,13 @@ def _draw_series(
     limits = padded(
         values if len(track.heights) else values[:0], 0.1 if "low" in result.tails else 0.03, 0.1
     )
-    quantity = result.columns[0] if result.by and len(result.columns) == 1 else "value"
-    quantity = wording.TRANSFORMED[result.transform].format(shortened([quantity], 24)[0])
-    heights = {"title": {"text": plain(quantity)}, "range": limits}
-    title = plain(shortened([track.series], 80)[0]) * (track.series != "value")
+    one = len(result.columns) == 1
+    quantity = shortened(result.columns, 32)[0] if one else "value"
+    heights = {
+        "title": {"text": plain(wording.TRANSFORMED[result.transform].format(quantity))},
+        "range": limits,
+    }
+    title = "" if one and result.by is None else plain(shortened([track.series], 80)[0])
     panel = canvas.panel((70, top, 590, 280), axis.settings(), heights, title)
     line = {"color": "#8b939b", "width": 1 if len(values) < 500 else 0.7}
     # So many events hide the line, which then need not pass through them.
@@ -76,7 +79,6 @@ def _draw_series(
         hovertemplate="%{x}<br>%{y}",
     )
 
-    events = _records_first(events)
     x, y = axis.places(events["time"]), events["value"].cast(pl.Float64).to_numpy()
     when = stamps(events["time"], result.spacing == "months")
     _draw_events(panel, events, x, y, when)
@@ -175,11 +177,15 @@ def _draw_ranks(
         return [frame[name].cast(pl.Float32).to_numpy() for name in ("height_rank", measure)]
 
     panel.draw("samples", *ranks(cloud), mode="markers", marker={"color": PALE, "size": 3})
-    x, y = ranks(events)
-    _draw_events(panel, events, x, y, stamps(events["time"], result.spacing == "months"))
-    return [f"Only the leading {each_keeps // 2:,} by either rank are drawn in grey."] * (
+    left_out = [f"Only the leading {each_keeps // 2:,} by either rank are drawn in grey."] * (
         nodes > each_keeps
     )
+    if len(events) > POINTS:
+        left_out.append(f"The ranks of {POINTS:,} events are drawn.")
+    events = events.head(POINTS)
+    x, y = ranks(events)
+    _draw_events(panel, events, x, y, stamps(events["time"], result.spacing == "months"))
+    return left_out
 
 
 def _leading_rows(findings: "Findings", count: int) -> Rows:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from visiplex.reports.canvas import Floats
 
-_WORK = 10_000_000  # pairs × steps
+_WORK = 5_000_000  # pairs × steps
 
 
 def on_circle(size: int) -> Floats:
@@ -17,7 +17,7 @@ def on_circle(size: int) -> Floats:
 
 
 def by_distance(size: int, ends: NDArray[Any]) -> Floats:
-    """Places within ±1 whose distances are close to the lengths of the paths between them."""
+    """Places within ±1 whose distances follow the lengths of the paths between them."""
     from scipy.sparse import csgraph, csr_array
     from scipy.spatial.distance import cdist
 
@@ -30,10 +30,12 @@ def by_distance(size: int, ends: NDArray[Any]) -> Floats:
     walk = csgraph.depth_first_order(links, middle, directed=False, return_predecessors=False)
     order = np.concatenate([walk, np.flatnonzero(~joined[middle])])
     places = on_circle(size)[np.argsort(order)] * hops[middle, :, None]
-    # Stress majorisation: each node moves to the weighted mean of where the others want it.
+    # Counting paths as shorter leaves room around the hubs, but would crumple a long chain.
+    hops **= 0.75 if hops.max() < 16 else 1
     pull = np.divide(1, hops**2, out=np.zeros_like(hops), where=hops > 0)
     total, reach = pull.sum(axis=1, keepdims=True) + 1e-9, pull * hops
-    for _ in range(min(_WORK // size**2, 150)):
+    # Stress majorisation: each node moves to the weighted mean of where the others want it.
+    for _ in range(min(_WORK // size**2, 100)):
         push = reach / np.maximum(cdist(places, places), 1e-9)
         wanted = ((pull - push) @ places + push.sum(axis=1, keepdims=True) * places) / total
         places = 0.2 * places + 0.8 * wanted
@@ -42,5 +44,5 @@ def by_distance(size: int, ends: NDArray[Any]) -> Floats:
     places = places @ np.linalg.eigh(places.T @ places)[1][:, ::-1]
     low, high = places.min(axis=0), places.max(axis=0)
     return np.asarray(
-        (2 * places - low - high) / np.maximum(high - low, 0.5 * max(high - low) + 1e-9)
+        (2 * places - low - high) / np.maximum(high - low, 0.7 * max(high - low) + 1e-9)
     )

@@ -31,6 +31,7 @@ LEADERS = 8
 _UNITS = {"1y": "year", "1q": "quarter", "1mo": "month", "1w": "week", "1d": "day", "1h": "hour"}
 _MOST_MARKERS = 130
 _POINTS = 3000
+_MOST_OFFERED = 120
 
 
 def figure(snapshots: "Snapshots") -> Canvas:
@@ -52,7 +53,7 @@ def figure(snapshots: "Snapshots") -> Canvas:
     leaders = _ranked(snapshots)[:LEADERS]
     curves: list[tuple[Panel, str, str, Settings]] = [
         (upper, "information", "information", {"color": INK}),
-        (upper, "chance", "chance", {"color": GREY, "dash": "dot" if few else "solid"}),
+        (upper, "chance", "chance", {"color": GREY, "dash": "dot"} if few else {"color": PALE}),
         (lower, "excess", "excess over chance", {"color": BLUE}),
         (
             lower,
@@ -130,7 +131,7 @@ def _offered(snapshots: "Snapshots") -> Rows:
     """The windows that fit in a page: the most synchronised, then others spread over time."""
     ranked, series = _ranked(snapshots), len(snapshots.names)
     bytes_each = 6000 + 160 * series + 6 * min(series, layers.MOST_IN_MATRIX) ** 2
-    room = max(FIGURE_BYTES // bytes_each, 2)
+    room = min(max(FIGURE_BYTES // bytes_each, 2), _MOST_OFFERED)
     best = max(room // 2, min(room - 1, LEADERS))
     rest = np.sort(ranked[best:])
     spread = np.linspace(0, len(rest) - 1, min(room - best, len(rest))).round().astype(int)
