@@ -68,11 +68,13 @@ class Table:
 
     def count_missing(self) -> int:
         """The nulls and NaN among the values as they were read."""
-        columns = (self.values if self.raw is None else self.raw).get_columns()
         # A sum finds out sooner than a mask that a column has no NaN.
-        with_nan = (c.drop_nulls() for c in columns if c.dtype.is_float() and math.isnan(c.sum()))
-        nans = sum(np.count_nonzero(np.isnan(column.to_numpy())) for column in with_nan)
-        return int(nans) + sum(column.null_count() for column in columns)
+        return sum(
+            int(np.isnan(column.to_numpy()).sum())
+            if column.dtype.is_float() and math.isnan(column.sum())
+            else column.null_count()
+            for column in (self.values if self.raw is None else self.raw)
+        )
 
     def check_finite(self) -> None:
         for column in self.values:

@@ -60,7 +60,7 @@ def _findings(result: "Extremes", events: pl.DataFrame) -> list[str]:
         pl.col(rule for rule in RULES if rule != "block_maximum").fill_null(False)
     )
     if unseen := events.filter(~caught).height:
-        sentences.append(f"The classical thresholds miss {unseen:,} of the {found}.")
+        sentences.append(f"The classical thresholds miss {counted(unseen, 'event')}.")
     return sentences
 
 
@@ -70,6 +70,8 @@ def _leader_and_record(result: "Extremes", events: pl.DataFrame, tail: str) -> l
 
     score = "degree" if result.rank_by == "degree" else "centrality"
     leader = events.sort(score, descending=True, nulls_last=True, maintain_order=True).head(1)
+    if leader["degree"].item() is None:
+        return [f"There is no {tail} peak, so only the record is listed."]
     opening = f"The leading {tail} by {result.rank_by} is {sample(leader)}"
     degree = f"with degree {wording.number(leader['degree'].item())}"
     if len(result.series) > 1:

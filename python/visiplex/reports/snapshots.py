@@ -171,14 +171,18 @@ def _findings(snapshots: "Snapshots") -> list[str]:
     # A calendar window is named for its whole length, and others for their start.
     whole = snapshots.time is None or _calendar_form(snapshots)
     where = "in" if whole else "in the window from"
-    sentences = [
-        f"Of {counted(len(ranked), 'window')}, the {len(snapshots.names):,} series moved together "
-        f"most {where} {first}: two of them shared on average {best['information']:.3f} nats of "
-        f"information, where chance alone would give {best['chance']:.3f}."
-    ]
+    series, place = f"the {len(snapshots.names):,} series", f"{where} {first}"
     if best["excess"] <= 0:
-        sentences.insert(0, "In no window did the series share more than chance would give.")
+        lead = f"In no window did {series} share more than chance. They came closest {place}"
     elif next_best:
+        lead = f"Of {len(ranked):,} windows, {series} moved together most {place}"
+    else:
+        lead = f"Only one window of {series} has a result, {place}"
+    sentences = [
+        f"{lead}: two of them shared on average {best['information']:.3f} nats of information, "
+        f"where chance alone would give {best['chance']:.3f}."
+    ]
+    if best["excess"] > 0 and next_best:
         sentences.append(
             f"That is an excess of {best['excess']:.3f}, against a median of "
             f"{summary.select(pl.median('excess')).item():.3f}. "
