@@ -1,6 +1,6 @@
 """Series with their events and thresholds, beside the ranks that set the events apart."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -24,6 +24,14 @@ _SCOPES = {"global": (RED, "circle"), "local": (BLUE, "diamond")}
 _RULES = {"sigma": (INK, "dash"), "percentile": (GREEN, "dot"), "abnormality": (PINK, "dashdot")}
 
 
+class _Series(NamedTuple):
+    """The findings for each tail of one series, its events, and the points that it may take."""
+
+    findings: tuple["Findings", ...]
+    events: pl.DataFrame
+    points: int
+
+
 def figure(result: "Extremes", series: str | None = None, points: int = POINTS) -> Canvas:
     """One series, or the first few. `points` is what a line may keep."""
     check_choice("series", series, (None, *result.series))
@@ -34,21 +42,15 @@ def figure(result: "Extremes", series: str | None = None, points: int = POINTS) 
     for place, name in enumerate(names):
         top, first = 65 + _ROW_HEIGHT * place, result.series.index(name) * len(result.tails)
         tails = slice(first, first + len(result.tails))
-        findings, events = result._findings[tails], _records_first(pl.concat(result._events[tails]))
-        left_out += _draw_series(canvas, top, result, findings, events, points)
-        left_out += _draw_ranks(canvas, top, result, findings, events, points * 2 // 3)
+        events = _records_first(pl.concat(result._events[tails]))
+        for draw in (_draw_series, _draw_ranks):
+            left_out += draw(canvas, top, result, _Series(result._findings[tails], events, points))
     canvas.footnote(list(dict.fromkeys(left_out)))
     return canvas
 
 
-def _draw_series(
-    canvas: Canvas,
-    top: int,
-    result: "Extremes",
-    findings: tuple["Findings", ...],
-    events: pl.DataFrame,
-    points: int,
-) -> list[str]:
+def _draw_series(canvas: Canvas, top: int, result: "Extremes", series: _Series) -> list[str]:
+    findings, events, points = series
     track = findings[0].track
     values = track.values.cast(pl.Float64).to_numpy()
     times = pl.Series(np.arange(len(values))) if track.times is None else track.times
@@ -150,14 +152,8 @@ def _draw_events(panel: Panel, events: pl.DataFrame, x: Any, y: Any, when: list[
         )
 
 
-def _draw_ranks(
-    canvas: Canvas,
-    top: int,
-    result: "Extremes",
-    findings: tuple["Findings", ...],
-    events: pl.DataFrame,
-    points: int,
-) -> list[str]:
+def _draw_ranks(canvas: Canvas, top: int, result: "Extremes", series: _Series) -> list[str]:
+    findings, events, points = series
     measure = "degree_rank" if result.rank_by == "degree" else "centrality_rank"
     nodes = max(len(each.nodes.among(each.track.heights)) for each in findings)
     last = max(nodes, 10)
@@ -170,7 +166,7 @@ def _draw_ranks(
     titles = [{"title": {"text": f"rank by {by}"}} for by in ("height", result.rank_by)]
     panel = canvas.panel((730, top, 260, 280), axis | titles[0], axis | titles[1])
     panel.draw("equal ranks", [1, last], [1, last], line={"color": PALE, "width": 1})
-    each_keeps = points // len(findings)
+    each_keeps = points * 2 // 3 // len(findings)
     cloud = pl.concat([each.ranks_of(_leading_rows(each, each_keeps)) for each in findings])
 
     def ranks(frame: pl.DataFrame) -> list[Any]:

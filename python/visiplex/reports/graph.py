@@ -55,7 +55,7 @@ def draw_graph(
         left_out.append(f"The {len(values):,} samples are drawn as a line, not as bars.")
     left_out += _draw_edges(panel, axis, graph, nodes, "lines of sight", BLUE, 1 if few else 0.5)
     if few:
-        _draw_nodes(panel, axis, graph, nodes, "nodes", GREY, min(width + 1, 6))
+        _draw_nodes(panel, axis, graph, "nodes", GREY, min(width + 1, 6))
     else:
         line, hover = {"color": GREY, "width": 1}, "%{x}<br>%{y}"
         draw_line(
@@ -74,7 +74,7 @@ def draw_graph(
             panel, axis, of_peaks, peaks, "edges between peaks", RED, 1.6 if few else 0.7
         )
         if few:
-            _draw_nodes(panel, axis, of_peaks, peaks, "peaks", RED, min(width + 3, 8))
+            _draw_nodes(panel, axis, of_peaks, "peaks", RED, min(width + 3, 8))
     return left_out
 
 
@@ -84,14 +84,9 @@ def along_of(graph: "Graph") -> str:
 
 
 def _draw_nodes(
-    panel: Panel,
-    axis: TimeAxis,
-    graph: "Graph",
-    nodes: pl.DataFrame,
-    name: str,
-    colour: str,
-    size: float,
+    panel: Panel, axis: TimeAxis, graph: "Graph", name: str, colour: str, size: float
 ) -> None:
+    nodes = graph.nodes
     about = zip(_times(graph, nodes), nodes["degree"], strict=True)
     panel.draw(
         name,

@@ -52,7 +52,7 @@ def figure(layers: "LayerGraph", *, only_tree: bool = False) -> Canvas:
 def draw_network(panel: Panel, layers: "LayerGraph", tree: "LayerGraph", circle: bool) -> list[str]:
     """Returns what was left out."""
     size, ends, weights = len(layers.names), layers._ends, layers._weights
-    places = 0.78 * placing.on_circle(size) if circle else placing.by_distance(size, ends)
+    places = 0.7 * placing.on_circle(size) if circle else placing.by_distance(size, ends)
     places = places.astype(np.float32)
     degrees = np.bincount(ends.ravel(), minlength=size)
     hub, left_out = layers.hub(), []
