@@ -52,6 +52,7 @@ impl<'a, H: Height> Events<'a, H> {
     pub fn holding(&mut self, samples: impl Iterator<Item = usize>) -> Result<Vec<Event>> {
         let (mut found, mut done) = (Vec::new(), 0);
         for at in samples {
+            self.run.check()?;
             if at >= done {
                 let (span, event) = self.around(at)?;
                 done = span.end;
@@ -64,16 +65,16 @@ impl<'a, H: Height> Events<'a, H> {
     /// The event that holds a sample with its span, or else a span around it that no event touches.
     pub(crate) fn around(&mut self, at: usize) -> Result<(Span, Option<Event>)> {
         let mut span = at..at + 1;
-        while let Some(run) = self.across(span.start)? {
+        while let Some(run) = self.across(span.start, [Side::After, Side::Before])? {
             span.start = run.start;
         }
-        while let Some(run) = self.across(span.end)? {
+        while let Some(run) = self.across(span.end, [Side::Before, Side::After])? {
             span.end = run.end;
         }
         let inside = self.terrain.peak_from(span.start)..self.terrain.peak_from(span.end);
         let places = self.terrain.peaks[inside.clone()].iter().map(|&place| place as usize);
         let Some(peak) = Ranking::by_height(self.terrain.heights).best(places) else {
-            let [before, after] = self.beside(at)?;
+            let (before, after) = (self.beside(at, Side::Before)?, self.beside(at, Side::After)?);
             let next_peak = self.terrain.peaks.get(inside.end).map(|&place| place as usize);
             let last_peak = inside.end.checked_sub(1).map(|peak| self.terrain.place(peak));
             let start = before.end.max(last_peak.map_or(0, |place| place + 1));
@@ -88,19 +89,26 @@ impl<'a, H: Height> Events<'a, H> {
         Ok((span, event))
     }
 
-    /// A run that holds both the sample `cut` and the one before it.
-    fn across(&mut self, cut: usize) -> Result<Option<Span>> {
-        Ok(self.beside(cut)?.into_iter().find(|run| run.start < cut && cut < run.end))
+    /// A run that holds both the sample `cut` and the one before it, from the first side with one.
+    fn across(&mut self, cut: usize, sides: [Side; 2]) -> Result<Option<Span>> {
+        for side in sides {
+            let run = self.beside(cut, side)?;
+            if run.start < cut && cut < run.end {
+                return Ok(Some(run));
+            }
+        }
+        Ok(None)
     }
 
-    /// The runs that come nearest to `cut`, or pass it furthest, from the peaks on each side.
-    fn beside(&mut self, cut: usize) -> Result<[Span; 2]> {
-        self.run.check()?;
+    /// Of the peaks on one side, the run that comes nearest to `cut` or passes it furthest.
+    fn beside(&mut self, cut: usize, side: Side) -> Result<Span> {
         let (next, len) = (self.terrain.peak_from(cut), self.terrain.heights.len());
-        Ok([
-            if next > 0 { self.furthest(next - 1, Side::Before)? } else { 0..0 },
-            if next < self.runs.len() { self.furthest(next, Side::After)? } else { len..len },
-        ])
+        match side {
+            Side::Before if next == 0 => Ok(0..0),
+            Side::Before => self.furthest(next - 1, side),
+            Side::After if next == self.runs.len() => Ok(len..len),
+            Side::After => self.furthest(next, side),
+        }
     }
 
     fn furthest(&mut self, peak: usize, side: Side) -> Result<Span> {
