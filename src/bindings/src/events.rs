@@ -50,12 +50,15 @@ impl Graph<'_> {
         let listed = compute(py, 64 * heights.len(), |run| {
             let series = view.series(0);
             let lookout = Lookout::new(&series, kind, run)?;
-            let sight = |at, side| {
+            let sight = |viewers: &[usize], side| {
                 let direction = match side {
                     Side::Before => Direction::Past,
                     Side::After => Direction::Future,
                 };
-                Ok(lookout.sees(row(at), direction, run)?.into_iter().map(sample).collect())
+                let viewers: Vec<_> = viewers.iter().map(|&at| row(at)).collect();
+                let mut views = lookout.views(&viewers, direction, run)?;
+                views.iter_mut().flatten().for_each(|seen| *seen = sample(*seen));
+                Ok(views)
             };
             search(&mut Events::new(heights, &sight, run)?)
         })?;

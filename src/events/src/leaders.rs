@@ -41,7 +41,7 @@ pub fn leaders<H: Height>(
         while listed.len() < top
             && let Some(event) = queue.next(events)?
         {
-            let view = events.terrain.view(event.peak)?;
+            let view = events.terrain.views(&[event.peak])?.concat();
             let echoes = |&other: &usize| events.terrain.may_echo(event.peak, other);
             if !views.overlooking(&view).iter().any(echoes) {
                 views.add(event.peak, &view)?;

@@ -26,9 +26,7 @@ pub struct Event {
 type Bounds = [u32; 2];
 const UNKNOWN: Bounds = [0, 0];
 
-/// A peak may take a microsecond or a millisecond, so even a short chain is shared out.
-const TASKS: usize = 64;
-const LEAST_PEAKS_PER_TASK: usize = 4;
+const PEAKS_PER_TASK: usize = 8;
 
 /// The events of one series, found on demand.
 pub struct Events<'a, H> {
@@ -140,16 +138,14 @@ impl<'a, H: Height> Events<'a, H> {
     fn compute_runs(&mut self, peaks: &[usize]) -> Result<()> {
         let new: Vec<_> =
             peaks.iter().copied().filter(|&peak| self.runs[peak] == UNKNOWN).collect();
-        let bounds = |&peak: &usize| {
-            self.run.check()?;
-            let at = self.terrain.place(peak);
-            let run = self.terrain.run(at)?.unwrap_or(at + 1..at + 1);
-            Ok([run.start as u32, run.end as u32])
-        };
-        let tasks = new.chunks(LEAST_PEAKS_PER_TASK.max(new.len() / TASKS));
-        let found: Vec<Vec<_>> = self.run.map(tasks, |task| task.iter().map(bounds).collect())?;
-        for (peak, bounds) in new.into_iter().zip(found.into_iter().flatten()) {
-            self.runs[peak] = bounds;
+        let found = self.run.map(new.chunks(PEAKS_PER_TASK), |peaks| {
+            let places: Vec<_> = peaks.iter().map(|&peak| self.terrain.place(peak)).collect();
+            let views = self.terrain.views(&places)?;
+            let run = |(at, view)| self.terrain.run(at, view).unwrap_or(at + 1..at + 1);
+            Ok(places.into_iter().zip(views).map(run).collect::<Vec<_>>())
+        })?;
+        for (peak, run) in new.into_iter().zip(found.into_iter().flatten()) {
+            self.runs[peak] = [run.start as u32, run.end as u32];
         }
         Ok(())
     }

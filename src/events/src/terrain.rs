@@ -7,8 +7,8 @@ use visiplex_runtime::Result;
 use crate::relief::Relief;
 use crate::{Height, Side, Span, peaks};
 
-/// Lists the samples that one sample sees on one side.
-pub type Sight<'a> = &'a (dyn Fn(usize, Side) -> Result<Vec<usize>> + Sync);
+/// Lists the samples that each of a few samples sees on one side.
+pub type Sight<'a> = &'a (dyn Fn(&[usize], Side) -> Result<Vec<Vec<usize>>> + Sync);
 
 /// A series with its peaks, which are numbered in order of time.
 pub(crate) struct Terrain<'a, H> {
@@ -35,20 +35,24 @@ impl<'a, H: Height> Terrain<'a, H> {
         self.peaks.partition_point(|&place| (place as usize) < at)
     }
 
-    /// What the peak at a sample sees. A flat top looks outward from its two ends.
-    pub fn view(&self, at: usize) -> Result<Vec<usize>> {
-        let mut seen = (self.sight)(at, Side::Before)?;
-        seen.extend((self.sight)(self.end_of_flat(at), Side::After)?);
-        Ok(seen)
+    /// What the peaks at a few samples see. A flat top looks outward from its two ends.
+    pub fn views(&self, places: &[usize]) -> Result<Vec<Vec<usize>>> {
+        let ends: Vec<_> = places.iter().map(|&at| self.end_of_flat(at)).collect();
+        let mut views = (self.sight)(places, Side::Before)?;
+        views
+            .iter_mut()
+            .zip((self.sight)(&ends, Side::After)?)
+            .for_each(|(view, more)| view.extend(more));
+        Ok(views)
     }
 
     /// The run of the peak at a sample. A peak that mostly looks up, in a trough, has none.
-    pub fn run(&self, at: usize) -> Result<Option<Span>> {
+    pub fn run(&self, at: usize, view: Vec<usize>) -> Option<Span> {
         let top = self.heights[at];
-        let seen = self.view(at)?.into_iter().map(|other| self.heights[other]);
+        let seen = view.into_iter().map(|other| self.heights[other]);
         let (below, above) = middle_pair(seen.collect());
         let level = top.middle(below.middle(above)).past_rounding([top, below, above], self.blur);
-        Ok((top > level).then(|| self.relief.stretch(at, |height| level < height && height <= top)))
+        (top > level).then(|| self.relief.stretch(at, |height| level < height && height <= top))
     }
 
     /// The nearest peak on one side that is at least as high, if its run could get this far.

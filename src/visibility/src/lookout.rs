@@ -3,12 +3,11 @@
 use visiplex_runtime::{Result, Run};
 
 use crate::rays::{self, Terrain};
-use crate::rule::{Direction, Kind, Rule};
+use crate::rule::{Direction, Kind};
 use crate::series::Series;
 
 /// Answers "what does this sample see?" in time that grows with the answer, and O(n) memory.
 pub struct Lookout<'a> {
-    rule: Rule<'static>,
     forwards: (&'a Series<'a>, Terrain),
     /// Rays only run into the past, so the future is the past of the mirrored series.
     backwards: (Series<'static>, Terrain),
@@ -20,22 +19,32 @@ impl<'a> Lookout<'a> {
         let forwards = (series, Terrain::new(series, kind, run)?);
         let mirrored = series.reversed()?;
         let terrain = Terrain::new(&mirrored, kind, run)?;
-        Ok(Self { rule: Rule::plain(kind), forwards, backwards: (mirrored, terrain) })
+        Ok(Self { forwards, backwards: (mirrored, terrain) })
     }
 
     /// The rows that `row` sees, rising.
     pub fn sees(&self, row: usize, direction: Direction, run: Run) -> Result<Vec<usize>> {
+        let mut seen = self.views(&[row], direction, run)?.concat();
+        seen.sort_unstable();
+        Ok(seen)
+    }
+
+    /// What each of a few distinct rows sees, in no order. Quicker than asking one by one.
+    pub fn views(&self, rows: &[usize], direction: Direction, run: Run) -> Result<Vec<Vec<usize>>> {
         let last = self.forwards.0.len() - 1;
-        let mut seen = Vec::new();
+        let mut views = vec![Vec::new(); rows.len()];
         let mut look = |series: &Series, terrain: &Terrain, mirrored: bool| {
             let place = |row: usize| if mirrored { last - row } else { row };
-            let viewer = place(row)..place(row) + 1;
-            rays::cast(&terrain.ground(series), &self.rule, viewer, run, |tiles| {
-                // Kept strictly from near to far, one side needs no real sorting.
+            let viewers = rows.iter().map(|&row| place(row));
+            rays::cast_scattered(&terrain.ground(series), viewers, run, |tiles| {
                 for tile in tiles {
-                    let first = seen.len();
-                    seen.extend(tile.edges().map(|(a, _)| place(a)));
-                    seen[first..].reverse();
+                    // Each packet has one viewer.
+                    let viewer = tile.edges().next().map(|(_, viewer)| place(viewer));
+                    if let Some(number) =
+                        viewer.and_then(|viewer| rows.iter().position(|&row| row == viewer))
+                    {
+                        views[number].extend(tile.edges().map(|(seen, _)| place(seen)));
+                    }
                 }
                 Ok(())
             })
@@ -46,7 +55,6 @@ impl<'a> Lookout<'a> {
         if direction != Direction::Past {
             look(&self.backwards.0, &self.backwards.1, true)?;
         }
-        seen.sort_unstable();
-        Ok(seen)
+        Ok(views)
     }
 }

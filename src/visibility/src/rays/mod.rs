@@ -13,7 +13,7 @@ mod walk;
 
 use std::ops::Range;
 
-use visiplex_runtime::{Result, Run, ones};
+use visiplex_runtime::{Result, Run, ones, pieces};
 
 use crate::rule::{Rule, Span};
 use exact::Sieve;
@@ -59,7 +59,7 @@ pub(crate) fn cast(
     let penetrable = rule.penetrable.min(viewers.end);
     let mut sieve = ground.margin.needs_sifting().then(|| Sieve::new(ground, &viewers, penetrable));
     let end = viewers.end;
-    walk::walk(ground, &rule.span, penetrable, viewers, run, &mut |tiles| {
+    walk::walk(ground, &rule.span, penetrable, &mut pieces(viewers, LEAF), run, &mut |tiles| {
         if let Some(sieve) = &mut sieve {
             tiles.iter_mut().for_each(|tile| sieve.sift(tile));
         }
@@ -68,6 +68,20 @@ pub(crate) fn cast(
         }
         take(tiles)
     })
+}
+
+/// Like `cast`, for scattered rows of the plain graph. Walking together, they wait less for memory.
+pub(crate) fn cast_scattered(
+    ground: &Ground,
+    rows: impl Iterator<Item = usize>,
+    run: Run,
+    mut take: impl FnMut(&[Tile]) -> Result<()>,
+) -> Result<()> {
+    let mut viewers = rows.map(|row| row..row + 1);
+    if ground.margin.needs_sifting() {
+        return viewers.try_for_each(|row| cast(ground, &Rule::default(), row, run, &mut take));
+    }
+    walk::walk(ground, &Span::Any, 0, &mut viewers, run, &mut |tiles| take(tiles))
 }
 
 fn cut_to_span(tile: &mut Tile, span: &Span, end: usize) {

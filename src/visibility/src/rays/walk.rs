@@ -22,6 +22,8 @@ const ALWAYS_SCANNED: usize = 2;
 /// Tiles that are handed over together.
 const HANDFUL: usize = 512;
 
+/// The rows of each packet, which lie within one leaf.
+type Viewers<'a> = dyn Iterator<Item = Range<usize>> + 'a;
 type Take<'a> = dyn FnMut(&mut [Tile]) -> Result<()> + 'a;
 
 /// Where each walker stands. Kept as arrays, so that all take their step in a few vector operations.
@@ -74,7 +76,7 @@ pub(super) fn walk(
     ground: &Ground,
     span: &Span,
     penetrable: usize,
-    viewers: Range<usize>,
+    viewers: &mut Viewers,
     run: Run,
     take: &mut Take,
 ) -> Result<()> {
@@ -101,18 +103,19 @@ pub(super) fn walk(
 fn walk_all<S: Simd, const PENETRABLE: bool>(
     scene: Scene<S, PENETRABLE>,
     span: &Span,
-    viewers: Range<usize>,
+    viewers: &mut Viewers,
     run: Run,
     take: &mut Take,
 ) -> Result<()> {
     let mut levels: [&[Line]; 16] = [&[]; 16];
     levels.iter_mut().zip(&scene.ground.tree.levels).for_each(|(level, lines)| *level = lines);
-    let mut tiles = Vec::with_capacity((viewers.len() + 32).min(2 * HANDFUL));
-    let walkers = viewers.len().div_ceil(LEAF).min(WALKERS);
+    let count = viewers.size_hint().0;
+    let mut tiles = Vec::with_capacity((count * LEAF + 32).min(2 * HANDFUL));
+    let walkers = count.min(WALKERS);
     let (mut packets, mut at) = (Vec::with_capacity(walkers), Positions::default());
     // Leaves are read ahead of their scans, which would otherwise each wait for the arithmetic.
     let mut scans = Vec::with_capacity(walkers * (1 + ALWAYS_SCANNED));
-    let mut waiting = pieces(viewers, LEAF).peekable();
+    let mut waiting = viewers.peekable();
     while waiting.peek().is_some() || !packets.is_empty() {
         for (slot, rows) in (packets.len()..WALKERS).zip(&mut waiting) {
             let (own, earliest) = (rows.start / LEAF, span.earliest(rows.start) / LEAF);
