@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,3 +16,21 @@ def data():
     if not folder.is_dir():
         pytest.skip("the real data files are absent")
     return folder
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs the command in an empty folder, and checks its exit status."""
+
+    def command(*arguments, status=0, **options):
+        done = subprocess.run(
+            [sys.executable, "-m", "visiplex", *map(str, arguments)],
+            capture_output=True,
+            encoding="utf-8",
+            cwd=tmp_path,
+            **options,
+        )
+        assert done.returncode == status, done.stderr
+        return done
+
+    return command

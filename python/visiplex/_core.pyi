@@ -75,5 +75,10 @@ def pairwise(
 def cross(rows: _Ints, columns: _Ints, least_rows: int) -> _Floats: ...
 def spanning_tree(edges: NDArray[np.uint32], weights: _Floats) -> list[int]: ...
 def study_windows(
-    columns: _Columns, raw: _Columns | None, times: _Ticks, windows: _Rows, settings: object
+    columns: _Columns,
+    raw: _Columns | None,
+    times: _Ticks,
+    windows: _Rows,
+    seen: int,
+    settings: object,
 ) -> list[tuple[dict[str, Any], _Floats]]: ...

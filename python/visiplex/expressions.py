@@ -118,7 +118,7 @@ class VisiplexNamespace:
         *,
         min_rows: int = 20,
     ) -> pl.Expr:
-        """The mutual information of the degrees of two columns; null with too few rows in common."""
+        """The mutual information of the degrees of two columns; null with too few shared rows."""
         min_rows = check_count("min_rows", min_rows, 2)
 
         def of_groups(ours: _Groups, theirs: _Groups) -> pl.Series:

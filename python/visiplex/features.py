@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from visiplex import limits
 from visiplex.errors import InputError, check_count
+from visiplex.forks import fork_safe
 from visiplex.inputs.table import Table, load_table
 from visiplex.inputs.times import Spacing
 from visiplex.inputs.transforms import Transform
@@ -21,6 +22,7 @@ from visiplex.series.rule import Kind, Span, rule_of, timeline
 MULTIPLEX_MEASURES = ("information", "chance", "excess", "edge_overlap", "participation")
 
 
+@fork_safe
 def features(
     data: Any,
     *,
@@ -117,8 +119,7 @@ def _stretches(
     if table.groups is None:
         return _windows(table, every, period)
     if every is None or table.groups.is_empty():
-        bounds = table.groups.select("start", "end").to_numpy(order="c")
-        return table.groups.select(group="name"), bounds
+        return table.groups.select(group="name"), table.groups.drop("name").to_numpy(order="c")
     keys, bounds = [], []
     for (name, part), start in zip(table.each(), table.groups["start"], strict=True):
         windows, rows = _windows(part, every, period)

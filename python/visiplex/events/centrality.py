@@ -18,9 +18,8 @@ MOST_SUBGRAPH_MEAN_DEGREE = 100
 BRIEF_WORK = 10**7
 
 
-def check_work(measure: str, degrees: NDArray[np.int32]) -> None:
+def check_work(measure: str, nodes: int, edges: int) -> None:
     """Refuse a graph that is too large for a centrality, before its edges are built."""
-    nodes, edges = len(degrees), int(degrees.sum(dtype=np.int64)) // 2
     if nodes * edges > MOST_WORK[measure]:
         limit = f"nodes × edges up to {MOST_WORK[measure]:,}"
     elif measure == "subgraph" and 2 * edges > MOST_SUBGRAPH_MEAN_DEGREE * nodes:
@@ -29,7 +28,7 @@ def check_work(measure: str, degrees: NDArray[np.int32]) -> None:
         return
     raise InputError(
         f"rank_by={measure!r} takes {limit}, but this graph has {nodes:,} nodes and {edges:,} "
-        "edges. Use peaks=True, a shorter series or rank_by='degree'."
+        "edges or more. Use peaks=True, a shorter series or rank_by='degree'."
     )
 
 

@@ -41,6 +41,10 @@ class Nodes:
             # Masked, not dropped, so that the peaks keep the spacing of the whole series.
             mask = np.ones(len(numbers), bool)
             mask[track.rows_of(peaks)] = False
+        if measure != "degree":
+            # Even a path through this many nodes may be too much, and that is known at once.
+            nodes = len(track.heights) if peaks is None else len(peaks)
+            check_work(measure, nodes, max(nodes - 1, 0))
         degrees = np.zeros(len(numbers), np.int32)
         _core.degrees((numbers, mask, ticks), rule, direction, degrees)
         if mask is not None:
@@ -50,7 +54,7 @@ class Nodes:
             return cls(track.heights, peaks, degrees, degrees, None)
 
         rows = np.flatnonzero(degrees >= 0)
-        check_work(measure, degrees[rows])
+        check_work(measure, len(rows), int(degrees[rows].sum(dtype=np.int64)) // 2)
         edges = np.searchsorted(rows, _core.edges((numbers, mask, ticks), rule, limits.EDGES))
         centralities, scores = degrees.astype(np.float64), degrees.copy()
         centralities[rows] = centrality(measure, len(rows), edges)

@@ -12,13 +12,16 @@ from visiplex.events.findings import Findings
 from visiplex.events.nodes import MEASURES, Measure, Nodes
 from visiplex.events.report import Extremes
 from visiplex.events.track import Side, Track
+from visiplex.forks import fork_safe
 from visiplex.inputs.table import Table, load_table
 from visiplex.inputs.times import Spacing
 from visiplex.inputs.transforms import Transform
+from visiplex.inputs.values import count_missing
 from visiplex.inputs.windows import Duration, spelled
 from visiplex.series.rule import DIRECTIONS, KINDS, Direction, Kind
 
 
+@fork_safe
 def extremes(
     data: Any,
     *,
@@ -143,7 +146,7 @@ def _series(table: Table) -> Iterator[tuple[str, Table, str]]:
 
 
 def _missing(name: str, values: pl.Series) -> int:
-    count = values.null_count() + (int(values.is_nan().sum()) if values.dtype.is_float() else 0)
+    count = count_missing(values)
     if 0 < count == len(values):
         raise InputError(f"all {count:,} values of {name!r} are missing, so it has no extremes.")
     return count

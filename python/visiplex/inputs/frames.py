@@ -79,13 +79,13 @@ def from_files(files: Mapping[Any, Loaded], value: Any) -> Source:
     paths = [Path(os.fsdecode(path).removesuffix(".gz")) for path in files]
     stems = [path.stem for path in paths]
     names = stems if len(set(stems)) == len(stems) else list(map(str, paths))
-    frames, used = [], {}
+    frames, used = [], []
     for name, (path, loaded) in zip(names, files.items(), strict=True):
         try:
             (column,) = value_columns(loaded.frame, {loaded.time}, value, one=True)[:1]
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
-        used[column] = None
+        used.append(column)
         times = [pl.col(loaded.time).alias("time")] if loaded.time else []
         frames.append(loaded.frame.select(*times, pl.lit(name).alias(SERIES), value=column))
     kinds = {_time_kind(frame.schema.get("time")) for frame in frames}
@@ -96,7 +96,7 @@ def from_files(files: Mapping[Any, Loaded], value: Any) -> Source:
             frame.with_columns(pl.col("time").dt.convert_time_zone("UTC")) for frame in frames
         ]
     notes = [f"{Path(path).name}: {note}" for path, file in files.items() for note in file.notes]
-    notes.append(f"The values are those of {listing(used)}.")
+    notes.append(f"The values are those of {listing(dict.fromkeys(used))}.")
     time = "time" if "time" in frames[0].columns else None
     stacked = pl.concat(frames, how="vertical_relaxed")
     return Source(stacked, time, SERIES, f"{len(files)} files", tuple(notes))
@@ -140,9 +140,14 @@ def _from_pandas(frame: Any) -> Source:
         if column.dtype.is_temporal():
             time = column.name
         # A plain index only numbers the rows.
-        if column.dtype.is_temporal() or (column.dtype == pl.String and index.nlevels > 1) or (level.name is not None and find_time_column(
-            pl.Schema({column.name: column.dtype}), None
-        )):
+        if (
+            column.dtype.is_temporal()
+            or (column.dtype == pl.String and index.nlevels > 1)
+            or (
+                level.name is not None
+                and find_time_column(pl.Schema({column.name: column.dtype}), None)
+            )
+        ):
             columns.insert(0, column)
     return Source(pl.DataFrame(columns), time)
 

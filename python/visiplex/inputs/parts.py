@@ -119,7 +119,9 @@ def on_disk(
     time = find_time_column(head.schema, time)
     # Text needs the whole file to say what it means: dates, or numbers with a stray word.
     labels = [name for name in head.columns if head[name].dtype == pl.String]
-    plain = (time is None and not labels and by is None) or (time is not None and time not in labels)
+    plain = (time is None and not labels and by is None) or (
+        time is not None and time not in labels
+    )
     small = rows * head.width < _SMALL and not (even_if_small and rows)
     if small or not plain or any(literal(name) != name for name in head.columns):
         return None

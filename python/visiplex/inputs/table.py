@@ -1,6 +1,5 @@
 """The one way in for every call that takes `data`."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -65,16 +64,6 @@ class Table:
         """Each stacked series by its name, as a table of its own."""
         assert self.groups is not None
         return ((name, self.rows(start, end)) for name, start, end in self.groups.iter_rows())
-
-    def count_missing(self) -> int:
-        """The nulls and NaN among the values as they were read."""
-        # A sum finds out sooner than a mask that a column has no NaN.
-        return sum(
-            int(np.isnan(column.to_numpy()).sum())
-            if column.dtype.is_float() and math.isnan(column.sum())
-            else column.null_count()
-            for column in (self.values if self.raw is None else self.raw)
-        )
 
     def check_finite(self) -> None:
         for column in self.values:
@@ -218,4 +207,9 @@ def _with_transform(table: Table, transform: Transform) -> Table:
         )
         for part in parts
     ]
-    return replace(table, values=pl.concat(frames, how="vertical_relaxed"), raw=table.values, transform=transform)
+    return replace(
+        table,
+        values=pl.concat(frames, how="vertical_relaxed"),
+        raw=table.values,
+        transform=transform,
+    )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from visiplex.errors import InputError
 from visiplex.inputs.files import parse_times
-from visiplex.inputs.values import as_column
+from visiplex.inputs.values import as_column, signed
 
 Spacing: TypeAlias = Literal["rows", "time", "months"]
 SPACINGS = (None, "rows", "time", "months")
@@ -90,7 +90,7 @@ def ticks_of(times: Times) -> NDArray[Any]:
         exact = times.to_physical()
         times = (exact.cast(pl.Float64) if exact.dtype == pl.Int128 else exact).to_numpy()
     if times.dtype.kind == "u" and len(times) and times.max() >= 2**63:
-        return (times.astype("u8") ^ np.uint64(2**63)).view("i8")
+        return signed(times)
     if times.dtype.kind == "f" and times.dtype.itemsize < 8:
         # The shortest decimal is what a 32-bit time stands for.
         times = pl.Series(times.astype("f4")).cast(pl.String).cast(pl.Float64).to_numpy()
@@ -98,7 +98,7 @@ def ticks_of(times: Times) -> NDArray[Any]:
         (np.abs(part) < 2.0**53).all() and (part == np.rint(part)).all()
         for part in (times[:16], times)
     )
-    return np.require(times, "i8" if whole else "f8", "CA")
+    return np.require(times, "i8" if whole else "f8", ["C", "A"])
 
 
 def first_disorder(ticks: NDArray[Any], starts: NDArray[np.int64] | None = None) -> int | None:

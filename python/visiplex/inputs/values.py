@@ -53,7 +53,7 @@ def as_array(values: Any) -> Values:
 
 
 def own_values(values: Any) -> Any:
-    """A copy that later changes to `values` leave alone: a column, or an array that may be masked."""
+    """A copy that is safe from later changes: a column, or an array that may be masked."""
     if (column := as_column(values)) is not None:
         return column.clone()
     array, mask = as_array(values)
@@ -92,6 +92,10 @@ def column_values(column: pl.Series) -> Values:
         return column.to_numpy(), None
     # Polars would turn integers with nulls into floats.
     return column.fill_null(0).to_numpy(), column.is_null().to_numpy()
+
+
+def count_missing(column: pl.Series) -> int:
+    return column.null_count() + (int(column.is_nan().sum()) if column.dtype.is_float() else 0)
 
 
 def kernel_column(column: pl.Series) -> pl.Series:
@@ -136,10 +140,15 @@ def _for_kernels(array: NDArray[Any]) -> NDArray[Any]:
     if kind == "f":
         target = "f4" if size == 4 else "f8"
     elif kind == "u" and size == 8 and array.size and array.max() >= 2**63:
-        return (array.astype("u8") ^ np.uint64(2**63)).view("i8")
+        return signed(array)
     else:
         target = "i4" if np.can_cast(array.dtype, "i4") else "i8"
     return np.require(array, target, "A")
+
+
+def signed(unsigned: NDArray[Any]) -> NDArray[np.int64]:
+    """64-bit integers minus 2^63, which keeps their differences."""
+    return np.asarray(unsigned.astype("u8") ^ np.uint64(2**63)).view(np.int64)
 
 
 def _from_objects(array: NDArray[Any], mask: NDArray[np.bool_] | None) -> Values:

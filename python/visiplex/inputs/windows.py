@@ -23,7 +23,7 @@ _DURATION = re.compile(r"(\d+(y|q|mo|w|d|h|ms|m|s|us|ns))+")
 
 @dataclass(frozen=True)
 class Windows:
-    """The windows that hold rows. `bounds` has the first row of each, and the one after its last."""
+    """The windows that hold rows. `bounds` has the first row of each, and one past its last."""
 
     start: pl.Series
     end: pl.Series

@@ -59,7 +59,7 @@ def correlation(degrees: Symbols, min_rows: int) -> Matrix:
 
 
 def transfer_entropy(past: Symbols, min_rows: int) -> Matrix:
-    """I(target now; source before | target before), from each line to each column (Schreiber, 2000).
+    """I(target now; source before | target before), from lines to columns (Schreiber, 2000).
 
     That is I(target now and before; source before) - I(target before; source before).
     """

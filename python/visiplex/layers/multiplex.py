@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from visiplex import _core, limits
 from visiplex.errors import check_choice, check_count
+from visiplex.forks import fork_safe
 from visiplex.inputs.files import find_column
 from visiplex.inputs.table import Table, kernel_columns, load_table
 from visiplex.inputs.times import Spacing
@@ -188,13 +189,15 @@ class Multiplex(Result):
 
     def _headline(self) -> str:
         series, rows = self._degrees.shape
-        return f"Multiplex of {series:,} {self.kind} layers over {counted(rows, 'row')}, spaced by {self.spacing}"
+        layers = f"{series:,} {self.kind} layers over {counted(rows, 'row')}"
+        return f"Multiplex of {layers}, spaced by {self.spacing}"
 
     def _preview(self) -> pl.DataFrame:
         nodes, ends = np.count_nonzero(self.degrees, axis=0), self.degrees.sum(axis=0)
         return pl.DataFrame({"layer": self.names, "nodes": nodes, "edges": ends // 2})
 
 
+@fork_safe
 def multiplex(
     data: Any,
     *,
@@ -225,7 +228,10 @@ def multiplex(
         spacing=spacing,
         axis=axis,
     )
-    return multiplex_of(table, kind, min_rows)
+    layers, (rows, series) = multiplex_of(table, kind, min_rows), table.values.shape
+    if rows < layers.min_rows:
+        raise too_few_rows("among the", rows, series, layers.min_rows, table.from_array)
+    return layers
 
 
 def multiplex_of(table: Table, kind: Kind, min_rows: int | None = None) -> Multiplex:

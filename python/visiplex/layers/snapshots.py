@@ -13,6 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from visiplex.errors import InputError, check_choice, check_count
+from visiplex.forks import fork_safe
 from visiplex.inputs.parts import InMemory, OnDisk, on_disk
 from visiplex.inputs.table import load_table
 from visiplex.inputs.times import SPACINGS, Spacing, is_dated
@@ -94,7 +95,7 @@ class Snapshots(Result):
     ) -> LayerGraph:
         """The graph of layers of the latest window that holds `when`.
 
-        when: a date, a time, an ISO string such as "2020-03", or a row number if there are no times.
+        when: a date, a time, an ISO string such as "2020-03", or with no times a row number.
         """
         check_choice("weight", weight, ("information", "excess"))
         return self._layer_graph(self._window_at(when), weight)
@@ -153,7 +154,7 @@ def _moment(when: Any, like: pl.Series) -> Any:
     if not is_dated(like):
         return when if isinstance(when, date) else float(when) if isinstance(when, str) else when
     if isinstance(when, str | np.datetime64):
-        when = np.datetime64(when, "us").item()
+        when = np.array(when, "M8[us]").item()
     if not isinstance(when, date):
         raise TypeError
     moment = pl.Series(
@@ -165,6 +166,7 @@ def _moment(when: Any, like: pl.Series) -> Any:
     return moment.cast(like.dtype)
 
 
+@fork_safe
 def snapshots(
     data: Any,
     *,
@@ -255,7 +257,7 @@ def snapshots(
         about.source,
         about.notes,
         int(np.diff(covered).sum()),
-        found.missing,
+        sum(row["missing"] for row in found.rows),
         None if about.times is None else about.times.gather([covered[0, 0], covered[-1, 1] - 1]),
         frozen(np.stack(found.pairs)) if few else _Recipe(held, windows.bounds, plain),
     )
@@ -264,7 +266,6 @@ def snapshots(
 def _summary(
     windows: Windows, found: Findings, names: list[str], measures: list[str], smooth: int
 ) -> pl.DataFrame:
-    """Built with no Polars query, so that arrays can be studied in a forked process."""
     excess = np.array(
         [np.nan if r["chance"] is None else r["information"] - r["chance"] for r in found.rows]
     )

@@ -1,9 +1,8 @@
 """Studies the windows of a table in batches, here or on an executor."""
 
 import os
-import sys
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,9 +14,9 @@ from visiplex import _core, limits
 from visiplex.errors import InputError
 from visiplex.inputs.parts import InMemory, OnDisk, Part, batches
 from visiplex.inputs.table import kernel_columns
-from visiplex.inputs.windows import stretches
 from visiplex.layers.dependence import square
 from visiplex.layers.layer_graph import LayerGraph
+from visiplex.progress import tracked
 from visiplex.series.rule import Kind
 
 # What one batch may read, and what its pairs may number.
@@ -45,7 +44,6 @@ class Findings:
 
     rows: list[dict[str, Any]]
     pairs: list[NDArray[np.float64]]
-    missing: int = 0
 
 
 @dataclass(frozen=True)
@@ -84,15 +82,14 @@ def study(
         part, first = data.part(max(int(bounds[batch][0, 0]) - 1, 0), int(bounds[batch][-1, 1]))
         seen = int(bounds[batch.start - 1, 1]) - first if batch.start else 0
         tasks.append(Task(part, bounds[batch] - first, asked, seen))
-    found, missing = Findings([], []), 0
-    for some in _with_progress(_run(tasks, executor), len(tasks)):
+    found = Findings([], [])
+    for some in tracked(_run(tasks, executor), "Windows", len(tasks)):
         for row, pairs in zip(some.rows, some.pairs, strict=True):
             if settings.backbone and row["information"] is not None:
                 row |= graph_of_pairs(names, pairs, "information")._backbone_figures()
         found.rows.extend(some.rows)
         found.pairs.extend(some.pairs if settings.keep_pairs else [])
-        missing += some.missing
-    return replace(found, missing=missing)
+    return found
 
 
 def study_part(task: Task) -> Findings:
@@ -103,13 +100,13 @@ def study_part(task: Task) -> Findings:
     columns = kernel_columns(table.values, names)
     raw = None if table.raw is None else kernel_columns(table.raw, names)
     try:
-        found = _core.study_windows(columns, raw, table.clock.ticks, task.bounds, task.settings)
+        found = _core.study_windows(
+            columns, raw, table.clock.ticks, task.bounds, task.seen, task.settings
+        )
     except InputError:
         table.check_finite()
         raise
-    unseen = stretches(task.bounds.clip(min=task.seen)).tolist()
-    missing = sum(table.rows(start, end).count_missing() for start, end in unseen)
-    return Findings([row for row, _ in found], [flat.reshape(-1, 2) for _, flat in found], missing)
+    return Findings([row for row, _ in found], [flat.reshape(-1, 2) for _, flat in found])
 
 
 def graph_of_pairs(names: list[str], pairs: NDArray[np.float64], weight: str) -> LayerGraph:
@@ -140,12 +137,3 @@ def _run(tasks: list[Task], executor: Executor | None) -> Iterator[Findings]:
     finally:
         for future in waiting:
             future.cancel()
-
-
-def _with_progress(steps: Iterator[Findings], total: int) -> Iterable[Findings]:
-    if total < 2 or not (sys.stderr and sys.stderr.isatty()):
-        return steps
-    from rich.console import Console
-    from rich.progress import track
-
-    return track(steps, "Windows", total, console=Console(stderr=True), transient=True)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from visiplex.inputs.values import count_missing
 from visiplex.reports import layers, wording
 from visiplex.reports.canvas import Canvas
 from visiplex.reports.graph import draw_graph
@@ -60,7 +61,7 @@ def page(multiplex: "Multiplex") -> Page:
         table.source,
         table.values.height,
         table.times,
-        table.count_missing(),
+        sum(map(count_missing, table.values if table.raw is None else table.raw)),
         monthly=multiplex.spacing == "months",
         transform=table.transform,
     )

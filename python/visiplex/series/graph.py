@@ -73,14 +73,7 @@ class Graph(Result):
     @property
     def nodes(self) -> pl.DataFrame:
         """A row for each node: index, time, value and degree."""
-        index = pl.Series(np.arange(len(self._values)))
-        values = to_column("value", self._values)
-        times = index if self._times is None else self._times
-        frame = pl.DataFrame(
-            {"index": index, "time": times, "value": values, "degree": self.degrees}
-        )
-        frame = frame.drop_nulls("value")
-        return frame.drop_nans("value") if values.dtype.is_float() else frame
+        return node_table(to_column("value", self._values), self._times, self.degrees)
 
     def degree_distribution(self) -> pl.DataFrame:
         """A row for each degree that occurs: degree, count and probability."""
@@ -98,7 +91,7 @@ class Graph(Result):
         return pl.DataFrame(columns)
 
     def to_scipy(self) -> Any:
-        """The adjacency matrix as a CSR array with a line for every row. Symmetric if undirected."""
+        """The adjacency matrix as a CSR array, missing rows included. Symmetric if undirected."""
         return networks.to_scipy(len(self._values), self.edges, self.weights, bool(self.directed))
 
     def to_networkx(self) -> Any:
@@ -144,13 +137,27 @@ class Graph(Result):
         return networks.Network(nodes, self._places(nodes), self.weights, bool(self.directed))
 
     def _headline(self) -> str:
-        traits = [f"{counted(self.nodes.height, 'node')}", counted(len(self.edges), "edge")]
+        traits = [counted(self.nodes.height, "node"), counted(len(self.edges), "edge")]
         traits += [f"directed {self.directed}"] * bool(self.directed)
         traits += [f"weighted by {self.weight}"] * bool(self.weight)
-        return f"{self.kind.capitalize()} visibility graph: {', '.join(traits)}, spaced by {self.spacing}"
+        traits += [f"spaced by {self.spacing}"]
+        return f"{self.kind.capitalize()} visibility graph: {', '.join(traits)}"
 
     def _preview(self) -> pl.DataFrame:
         return self.nodes
+
+
+def node_table(values: pl.Series, times: Times | None, degrees: NDArray[np.int32]) -> pl.DataFrame:
+    index = np.arange(len(values))
+    frame = pl.DataFrame(
+        {
+            "index": index,
+            "time": index if times is None else times,
+            "value": values,
+            "degree": degrees,
+        }
+    )
+    return frame.drop_nulls("value").drop_nans("value")
 
 
 def distribution(degrees: pl.Series) -> pl.DataFrame:

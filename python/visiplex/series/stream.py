@@ -13,7 +13,7 @@ from visiplex import _core
 from visiplex.errors import InputError, check_choice
 from visiplex.inputs.table import Samples
 from visiplex.inputs.times import SPACINGS, Spacing, Times, as_times, clock_of, is_dated, ticks_of
-from visiplex.inputs.values import as_values
+from visiplex.inputs.values import Values, as_column, as_values
 from visiplex.limits import check_samples
 from visiplex.series.rule import Kind, Span, reach, rule_of, span_of, timeline
 
@@ -100,7 +100,7 @@ class Stream:
             return self._push(values, times)
 
     def _push(self, values: Any, times: Any) -> NDArray[np.int32]:
-        array, mask = as_values(values if _is_sequence(values) else [values])
+        array, mask = _unshifted(values if _is_sequence(values) else [values])
         shape = array.shape
         if array.ndim == 1 and self._series > 1 and len(array):
             array, mask = array[None], None if mask is None else mask[None]
@@ -111,7 +111,6 @@ class Stream:
             raise InputError(
                 f"the stream follows {self._series} series, and this push has {series}."
             )
-        _refuse_shifted(values, array)
         check_samples(len(self) + len(array))
         if len(self) and (times is None) != (self._past is None):
             raise InputError("either every push has times, or none has.")
@@ -141,7 +140,7 @@ class Stream:
         ticks = timeline(stamps, len(push.samples[0]), spacing)[1].ticks
         if before is not None and ticks is not None and ticks[0] <= ticks_of(before.last)[0]:
             raise InputError(
-                f"times must rise, but {stamps[0]} is not after {before.last[0]}, the last one pushed."
+                f"times must rise, but {stamps[0]} is not after {before.last[0]}, pushed before."
             )
         push, past = replace(push.at(ticks), times=stamps), _Past(copy.copy(stamps[-1:]))
         if self._duration is None:
@@ -180,14 +179,17 @@ def _is_sequence(values: Any) -> bool:
     )
 
 
-def _refuse_shifted(values: Any, array: NDArray[Any]) -> None:
-    """Integers past int64 were shifted to fit, by an amount that other pushes do not share."""
-    if array.dtype == np.int64 and array is not values:
-        given = np.asarray(values).ravel()
-        if given.dtype.kind in "uO" and any(
-            v is not None and abs(v) >= 2**63 for v in given[given.astype(bool)].tolist()
-        ):
+def _unshifted(values: Any) -> Values:
+    """Like `as_values`, which may shift or scale integers by what other pushes do not share."""
+    column = as_column(values)
+    if column is not None and (column.dtype.is_decimal() or column.dtype in (pl.UInt64, pl.Int128)):
+        values, column = column.to_list(), None
+    array, mask = as_values(values)
+    if array.dtype == np.int64 and array is not values and column is None:
+        changed = np.asarray(values, dtype=object) != array
+        if (changed if mask is None else changed & ~mask).any():
             raise InputError("a stream takes integers that fit int64. Subtract a constant first.")
+    return array, mask
 
 
 def _like(stamps: Times, before: _Past | None) -> Times:

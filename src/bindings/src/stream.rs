@@ -53,8 +53,11 @@ impl Streams {
         let effort = out.len().saturating_mul(self.effort * (1 + self.held() / 65536));
         let streams = self.streams.iter_mut().zip(out.chunks_mut(view.rows().max(1))).enumerate();
         compute(py, effort, |run| {
+            // Checked first, since a push may change the type in which a series is held.
+            (0..view.columns())
+                .try_for_each(|c| in_column(&view, c, view.series(c).check_finite()))?;
             run.map(streams, |(column, (stream, out))| {
-                in_column(&view, column, stream.push(&view.series(column), earliest, run, out))
+                stream.push(&view.series(column), earliest, run, out)
             })
         })
         .map(drop)
@@ -68,8 +71,10 @@ impl Streams {
         let clock = if tick.is_some() { Clock::Ticks(tick.as_slice().into()) } else { Clock::Rows };
         let sample = Series { clock, ..Values::Doubles(values[..].into()).into() };
         let (before, stream) = (self.rows(), &mut self.streams[0]);
-        compute(py, 0, |run| stream.push(&sample, &[], run, &mut degree))
-            .inspect_err(|_| self.streams[0].rewind(before))?;
+        compute(py, 0, |run| {
+            sample.check_finite().and_then(|()| stream.push(&sample, &[], run, &mut degree))
+        })
+        .inspect_err(|_| self.streams[0].rewind(before))?;
         Ok(degree[0])
     }
 }

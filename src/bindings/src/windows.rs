@@ -33,6 +33,8 @@ struct Settings {
 struct Summary {
     rows: usize,
     stale: usize,
+    /// Among the rows that no earlier window holds.
+    missing: usize,
     layers: usize,
     information: Option<f64>,
     chance: Option<f64>,
@@ -46,7 +48,7 @@ struct Summary {
 type Triangle = Vec<f64>;
 
 /// Studies each window of columns that are in name order. Stale rows are sought in `raw`, the
-/// columns before their transform, if they had one.
+/// columns before their transform, if they had one. Earlier windows hold the first `seen` rows.
 #[pyfunction]
 fn study_windows<'py>(
     py: Python<'py>,
@@ -54,15 +56,21 @@ fn study_windows<'py>(
     raw: Option<Vec<Column>>,
     times: Option<TimeArray<'_>>,
     windows: PyReadonlyArray2<'_, i64>,
+    seen: usize,
     settings: Settings,
 ) -> PyResult<Vec<(Summary, Bound<'py, PyArray1<f64>>)>> {
     let (clock, windows) = (clock(&times)?, ranges(&windows)?);
     let rule = Rule::plain(options::kind(&settings.kind)?);
     let samples = windows.iter().map(ExactSizeIterator::len).sum::<usize>() * columns.len();
     let studies = compute(py, effort(&rule, samples * columns.len()), |run| {
-        run.map(&windows, |window| {
-            let idle = idle_rows(raw.as_ref().unwrap_or(&columns), window, settings.keep_stale);
-            study(&columns, &clock, window, &idle, &rule, &settings, run)
+        let raw = raw.as_ref().unwrap_or(&columns);
+        run.map(windows.iter().enumerate(), |(number, window)| {
+            let idle = idle_rows(raw, window, settings.keep_stale);
+            let (summary, pairs) = study(&columns, &clock, window, &idle, &rule, &settings, run)?;
+            let seen = number.checked_sub(1).map_or(seen, |before| windows[before].end);
+            let unseen = seen.clamp(window.start, window.end)..window.end;
+            let missing = raw.iter().map(|column| column.series(unseen.clone()).missing()).sum();
+            Ok((Summary { missing, ..summary }, pairs))
         })
     })?;
     Ok(studies

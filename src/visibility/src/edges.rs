@@ -30,8 +30,9 @@ impl Links {
                 return Ok(());
             }
             Err(Error::Input(format!(
-                "the graph has more edges than the limit of {most}. Degrees need no edge list: use \
-                 vx.degrees, shorten the edges with max_span=, or raise max_edges=."
+                "the graph has more edges than the limit of {}. Ask only for degrees, which need no \
+                 edge list, shorten the edges with max_span=, or raise max_edges=.",
+                with_commas(most)
             )))
         };
         let found = if rule.is_skyline() {
@@ -141,5 +142,12 @@ impl Adjacency {
     #[inline(always)]
     pub(crate) fn after(&self, row: usize) -> &[u32] {
         &self.ends[self.starts[row]..self.starts[row + 1]]
+    }
+}
+
+fn with_commas(number: usize) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", with_commas(number / 1000), number % 1000),
     }
 }

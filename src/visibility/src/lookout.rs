@@ -22,14 +22,7 @@ impl<'a> Lookout<'a> {
         Ok(Self { forwards, backwards: (mirrored, terrain) })
     }
 
-    /// The rows that `row` sees, rising.
-    pub fn sees(&self, row: usize, direction: Direction, run: Run) -> Result<Vec<usize>> {
-        let mut seen = self.views(&[row], direction, run)?.concat();
-        seen.sort_unstable();
-        Ok(seen)
-    }
-
-    /// What each of a few distinct rows sees, in no order. Quicker than asking one by one.
+    /// What each of a few distinct rows sees, in no order.
     pub fn views(&self, rows: &[usize], direction: Direction, run: Run) -> Result<Vec<Vec<usize>>> {
         let last = self.forwards.0.len() - 1;
         let mut views = vec![Vec::new(); rows.len()];

@@ -28,7 +28,7 @@ pub fn edge_overlap(
     let graphs =
         run.map(layers, |layer| Links::find(layer, rule, most_edges, run)?.adjacency(run))?;
     let (count, rows) = (layers.len(), layers.first().map_or(0, Series::len));
-    let complete = run.map(layers, |layer| Ok((0..rows).all(|row| layer.is_present(row))))?;
+    let complete = run.map(layers, |layer| Ok(layer.missing() == 0))?;
     let (mut held, mut possible) = (0, 0);
     // For layers a and b: the edges that both have, and those of a that b could have.
     let mut tallies = filled(if by_pair { count * count } else { 0 }, [0u64; 2])?;

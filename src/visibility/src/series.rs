@@ -115,6 +115,23 @@ impl Series<'_> {
         !self.masked.as_ref().is_some_and(|masked| masked[row]) && !self.float(row).is_nan()
     }
 
+    /// The number of rows that have no value.
+    pub fn missing(&self) -> usize {
+        fn count<T>(items: &[T], is: impl Fn(&T) -> bool) -> usize {
+            items.iter().map(|item| u32::from(is(item))).sum::<u32>() as usize
+        }
+        let nans = match &self.values {
+            Values::Doubles(values) => count(values, |value| value.is_nan()),
+            Values::Singles(values) => count(values, |value| value.is_nan()),
+            _ => 0,
+        };
+        match &self.masked {
+            None => nans,
+            Some(masked) if nans == 0 => count(masked, |&masked| masked),
+            Some(_) => (0..self.len()).filter(|&row| !self.is_present(row)).count(),
+        }
+    }
+
     /// The value of a row, rounded to a float.
     #[inline]
     pub fn float(&self, row: usize) -> f64 {

@@ -42,7 +42,7 @@ impl Stream {
     /// Appends samples, and writes their past degrees into `out`, which must hold zeros.
     ///
     /// Their times must follow those so far, and `earliest` counts rows from the first ever pushed.
-    /// After an error, or to undo a push that went well, call [`Self::rewind`].
+    /// Their values must have passed `check_finite`. After an error, call [`Self::rewind`].
     pub fn push(
         &mut self,
         new: &Series,
@@ -50,7 +50,6 @@ impl Stream {
         run: Run,
         out: &mut [i32],
     ) -> Result<()> {
-        new.check_finite()?;
         self.forget();
         let start = self.history.len();
         self.append(new);

@@ -28,7 +28,7 @@ fn values(rng: &mut Rng, len: usize) -> Vec<i64> {
 
 fn case(rng: &mut Rng, len: usize) -> Case {
     let gaps = [0, 0, 10, 80][rng.usize(0..4)];
-    let mut now = rng.i64(-1000..1000);
+    let mut now = [-1, -9, 1000][rng.usize(0..3)];
     let uneven = rng.bool();
     let mut tick = |_| {
         now += [1, 1, 1, 2, 3, 7][rng.usize(0..6)];

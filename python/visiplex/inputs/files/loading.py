@@ -11,6 +11,7 @@ import polars as pl
 from polars.exceptions import PanicException, PolarsError
 
 from visiplex.errors import InputError
+from visiplex.forks import fork_safe
 from visiplex.inputs.files.binary import read_binary, scan_parquet
 from visiplex.inputs.files.codes import blank_codes
 from visiplex.inputs.files.grids import tabulate
@@ -32,6 +33,7 @@ class Loaded:
     notes: tuple[str, ...]
 
 
+@fork_safe
 def read(path: str | os.PathLike[str], **options: Unpack[ReadOptions]) -> pl.DataFrame:
     """Read a time series into a frame that is sorted by time, with the time column first.
 

@@ -45,12 +45,12 @@ impl<'a> Axis<'a> {
     pub(super) fn stamps<S: Simd>(self, simd: S, leaf: usize) -> f64x8<S> {
         match self {
             Self::Level | Self::Even => lanes(simd) + (leaf * LEAF) as i64 as f64,
-            Self::Real(times, scale) => f64x8::load_array(simd, padded(times, leaf, 0.0)) * scale,
+            Self::Real(times, scale) => f64x8::load_array(simd, padded(times, leaf, None)) * scale,
             Self::Ticks(ticks) => {
                 let shift = (NARROW.to_bits() as i64).wrapping_sub(ticks[0]);
-                (i64x8::load_array(simd, padded(ticks, leaf, ticks[0])) + shift).bitcast()
+                (i64x8::load_array(simd, padded(ticks, leaf, None)) + shift).bitcast()
             }
-            Self::WideTicks(ticks) => i64x8::load_array(simd, padded(ticks, leaf, 0)).bitcast(),
+            Self::WideTicks(ticks) => i64x8::load_array(simd, padded(ticks, leaf, None)).bitcast(),
         }
     }
 
@@ -80,11 +80,11 @@ impl Ground<'_> {
     /// A missing row has a bottom of NaN and a top of minus infinity.
     #[inline(always)]
     pub(super) fn intervals<S: Simd>(&self, simd: S, leaf: usize) -> (f64x8<S>, f64x8<S>) {
-        let heights = f64x8::load_array(simd, padded(self.heights, leaf, f64::NAN));
+        let heights = f64x8::load_array(simd, padded(self.heights, leaf, Some(f64::NAN)));
         let blur = heights.abs() * self.margin.relative;
         let mut tops = heights + blur;
         if !self.lift.is_empty() {
-            tops += f64x8::load_array(simd, padded(self.lift, leaf, 0.0));
+            tops += f64x8::load_array(simd, padded(self.lift, leaf, None));
         }
         (heights - blur, heights.is_nan().select(f64x8::splat(simd, f64::NEG_INFINITY), tops))
     }
@@ -96,11 +96,15 @@ pub(super) fn lanes<S: Simd>(simd: S) -> f64x8<S> {
     f64x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0])
 }
 
+/// The items of a leaf. Past the end comes `padding` or else the last item, which as a time keeps
+/// the distance to every earlier leaf above zero.
 #[inline(always)]
-fn padded<T: Copy>(items: &[T], leaf: usize, padding: T) -> [T; LEAF] {
+fn padded<T: Copy>(items: &[T], leaf: usize, padding: Option<T>) -> [T; LEAF] {
     #[cold]
-    fn last_leaf<T: Copy>(items: &[T], padding: T) -> [T; LEAF] {
-        std::array::from_fn(|lane| items.get(lane).copied().unwrap_or(padding))
+    fn last_leaf<T: Copy>(items: &[T], padding: Option<T>) -> [T; LEAF] {
+        std::array::from_fn(|lane| {
+            items.get(lane).copied().or(padding).unwrap_or(items[items.len() - 1])
+        })
     }
     let (leaves, rest) = items.as_chunks();
     let last;
