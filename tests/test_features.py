@@ -128,3 +128,10 @@ def test_the_transformer_follows_scikit_learn():
     samples = RANDOM.normal(size=(5, 3, 80))
     frame = VisibilityFeatures("horizontal").set_output(transform="polars").fit_transform(samples)
     assert frame.equals(vx.features(samples, axis=1, kind="horizontal").drop("sample"))
+
+
+def test_groups_named_like_a_column_of_the_result():
+    long = pl.DataFrame({"series": ["x"] * 3 + ["y"] * 3, "a": range(6), "b": range(6)})
+    assert vx.features(long, by="series", value="a")["series"].to_list() == ["x", "y"]
+    both = vx.features(long, by="series", value=["a", "b"])
+    assert both.select("series", "group").rows() == [("a", "x"), ("a", "y"), ("b", "x"), ("b", "y")]

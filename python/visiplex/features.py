@@ -108,8 +108,10 @@ def features(
         return result
     # In a long table the group is the series, unless it has several columns.
     if table.values.width == 1:
-        return result.drop("series").rename({"group": table.layout.by or "group"})
-    return result.rename({"group": table.layout.by or "group"})
+        result = result.drop("series")
+    # The groups keep the name of their column, unless the result has its own column of that name.
+    named = table.layout.by
+    return result if named is None or named in result.columns else result.rename({"group": named})
 
 
 def _stretches(

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -80,3 +81,30 @@ def test_anomalies_remove_the_mean_of_each_calendar_month_or_day():
     assert found.values.to_series().to_list() == [-1] * 365 + [1] * 365
     with pytest.raises(vx.InputError, match="more than a year"):
         load_table(np.arange(12), time=months[:12], transform="anomaly")
+
+
+def test_pandas_periods_are_times():
+    months = pd.period_range("2021-01", periods=3, freq="M")
+    for times in (months, pd.Series(months)):
+        graph = vx.graph([1, 2, 3], times)
+        assert (graph.spacing, str(graph.nodes["time"][1])) == ("months", "2021-02-01 00:00:00")
+
+
+@pytest.mark.parametrize(("module", "maker"), [("zoneinfo", "ZoneInfo"), ("pytz", "timezone")])
+def test_a_pandas_index_keeps_its_zone(module, maker):
+    zone = getattr(pytest.importorskip(module), maker)("Asia/Tokyo")
+    frame = pd.DataFrame({"a": [1, 2]}, pd.date_range("2021", periods=2, tz=zone))
+    assert load_table(frame).times.dtype.time_zone == "Asia/Tokyo"
+
+
+def test_dates_in_a_frame_of_values_are_no_series():
+    with pytest.raises(vx.InputError, match="column 'time' must hold numbers"):
+        vx.degrees(vx.models.warming(1, 0, seed=0).drop("spike"))
+
+
+@pytest.mark.parametrize("offset", ["+09:00", "+05:30", "-05:00", "Z"])
+def test_a_pandas_index_with_a_fixed_offset_keeps_its_midnights(offset):
+    index = pd.to_datetime([f"2021-01-0{day}T00:00:00{offset}" for day in (1, 2)])
+    times = load_table(pd.DataFrame({"a": [1, 2]}, index)).times
+    assert times.dt.strftime("%d %H:%M").to_list() == ["01 00:00", "02 00:00"]
+    assert times.to_list() == list(index)

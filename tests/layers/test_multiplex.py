@@ -125,7 +125,9 @@ def test_pairs_with_few_common_rows_are_left_out():
 
 
 def test_backbone_tree_and_summary_agree_with_networkx():
-    layers = vx.multiplex(vx.models.coupled_maps(2000, 12, coupling=0.14, seed=1)).layer_graph()
+    maps = vx.models.coupled_maps(2000, 12, coupling=0.14, seed=1)
+    # NetworkX breaks ties in the order of the columns, so that must be the order of the names.
+    layers = vx.multiplex(pl.DataFrame(maps, list("abcdefghijkl"))).layer_graph()
     full, backbone = layers.to_networkx(), nx.empty_graph(layers.names)
     for a, b, weight in sorted(full.edges(data="weight"), key=lambda edge: -edge[2]):
         if not nx.is_connected(backbone):
@@ -175,3 +177,10 @@ def test_an_array_on_its_side_points_to_axis():
     for call in (lambda: vx.multiplex(VALUES.T), lambda: vx.multiplex(np.zeros((3, 6000)))):
         with pytest.raises(vx.InputError, match="axis=1"):
             call()
+
+
+def test_a_layer_by_its_place():
+    layers = vx.multiplex(FRAME)
+    assert np.array_equal(layers.edges(np.int64(1)), layers.edges("a"))
+    with pytest.raises(vx.InputError, match="from -4 to 3, not 4"):
+        layers.layer(4)

@@ -253,3 +253,18 @@ def test_pairs_that_were_not_kept_are_found_again(monkeypatch):
 def test_bad_input_says_what_was_found(data, options, message):
     with pytest.raises(vx.InputError, match=message):
         vx.snapshots(data, **options)
+
+
+def test_measures_are_named():
+    with pytest.raises(vx.InputError, match="measures must be one of 'edge_overlap'"):
+        vx.snapshots(WIDE, measures=True)
+
+
+def test_one_row_is_too_few():
+    with pytest.raises(vx.InputError, match=r"The longest has 1 row\."):
+        vx.snapshots(WIDE.head(1))
+
+
+def test_too_few_rows_says_if_stale_ones_were_left_out():
+    with pytest.raises(vx.InputError, match="99 in all; keep_stale=True keeps them"):
+        vx.snapshots(np.ones((100, 2)), every=50)

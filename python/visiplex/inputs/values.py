@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from visiplex.errors import InputError
+from visiplex.inputs.files.zones import in_zone
 from visiplex.limits import SAMPLES, check_samples
 
 Values: TypeAlias = tuple[NDArray[Any], NDArray[np.bool_] | None]
@@ -35,6 +36,10 @@ def as_values(values: Any) -> Values:
 
 def as_array(values: Any) -> Values:
     """Convert to an array of numbers of any type, in one or two dimensions."""
+    if isinstance(values, pl.DataFrame):
+        for column in values:
+            if column.dtype.is_temporal():  # NumPy would take its ticks for one more series
+                refuse_text(column)
     mask = np.ma.getmaskarray(values) if np.ma.is_masked(values) else None
     try:
         array = np.asarray(values)
@@ -80,9 +85,16 @@ def as_column(values: Any) -> pl.Series | None:
         return None
     if library == "pandas" and isinstance(values.dtype, np.dtype):
         return None
+    if library == "pandas" and hasattr(values.array, "to_timestamp"):
+        return pl.Series(values.array.to_timestamp().to_numpy())
     if library == "pandas" and (zone := getattr(values.dtype, "tz", None)) is not None:
         instants = pl.Series(values.array.tz_convert(None).as_unit("ns").to_numpy())
-        return instants.dt.convert_time_zone(getattr(zone, "key", "UTC"))
+        # zoneinfo calls the name its key, and pytz, which pandas 2 uses, its zone.
+        name = getattr(zone, "key", None) or getattr(zone, "zone", None)
+        if name or instants.null_count() == len(instants):
+            return instants.dt.convert_time_zone(name or "UTC")
+        local = pl.Series(values.array.tz_localize(None).as_unit("ns").to_numpy())
+        return in_zone(local, (local - instants).dt.total_minutes())
     return pl.Series(values)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from visiplex import limits
 from visiplex.errors import InputError, listing
+from visiplex.results import counted
 
 AXIS_HINT = " If the array holds a series in each row, pass axis=1."
 
@@ -24,6 +25,6 @@ def check_layers(names: Sequence[str], rows: int, from_array: bool) -> None:
 
 def too_few_rows(where: str, rows: int, series: int, min_rows: int, from_array: bool) -> InputError:
     return InputError(
-        f"no two of the {series:,} series share min_rows={min_rows} rows {where} {rows:,} rows."
-        f"{AXIS_HINT * (from_array and series > rows)}"
+        f"no two of the {series:,} series share min_rows={min_rows} rows {where} "
+        f"{counted(rows, 'row')}.{AXIS_HINT * (from_array and series > rows)}"
     )

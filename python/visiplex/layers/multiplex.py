@@ -60,9 +60,11 @@ class Multiplex(Result):
 
     def layer(self, name: str | int) -> Graph:
         """The graph of one series, by its name or its place."""
-        chosen = (
-            self.names[name] if isinstance(name, int) else find_column(self.names, name, "name")
-        )
+        if isinstance(name, int | np.integer):
+            count = len(self.names)
+            chosen = self.names[check_count("the place of a layer", name, -count, count - 1)]
+        else:
+            chosen = find_column(self.names, name, "name")
         return graph(self._table.values[chosen], self.times, kind=self.kind, spacing=self.spacing)
 
     def edges(self, name: str | int) -> NDArray[np.int64]:

@@ -208,7 +208,8 @@ def snapshots(
     """
     check_choice("kind", kind, KINDS)
     check_choice("spacing", spacing, SPACINGS)
-    measures = [measures] if isinstance(measures, str) else list(measures or ())
+    listed = isinstance(measures, Iterable) and not isinstance(measures, str)
+    measures = list(measures) if listed else [] if measures is None else [str(measures)]
     for measure in measures:
         check_choice("measures", measure, MEASURES)
     min_rows, smooth = check_count("min_rows", min_rows, 2), check_count("smooth", smooth, 1)
@@ -243,7 +244,11 @@ def snapshots(
         where = (
             f"in any of the {counted(len(windows), 'window')} of every={every!r}. The longest has"
         )
-        raise too_few_rows(where, longest, len(about.names), min_rows, about.from_array)
+        error = too_few_rows(where, longest, len(about.names), min_rows, about.from_array)
+        if stale := sum(row["stale"] for row in found.rows):
+            left_out = f"Rows that repeat the one before were left out, {stale:,} in all"
+            raise InputError(f"{error} {left_out}; keep_stale=True keeps them.")
+        raise error
     covered = stretches(windows.bounds)
     return Snapshots(
         _summary(windows, found, sorted(about.names), measures, smooth),
