@@ -19,6 +19,10 @@ def rusty_degrees(values, kind):
     return np.bincount(RUSTY[kind](values).ravel(), minlength=len(values))
 
 
+def rusty_loop(lines, kind):
+    return [rusty_degrees(line, kind) for line in lines]
+
+
 def ts2vg_degrees(values, kind, **options):
     # It cannot read an array that is read-only.
     values = np.require(values, requirements="W")

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from visiplex import _core
 from visiplex.errors import import_extra
-from visiplex.features import MULTIPLEX_MEASURES, features
+from visiplex.describe import MULTIPLEX_MEASURES, features
 from visiplex.series.rule import Kind, rule_of
 
 import_extra("sklearn", "sklearn")

@@ -65,6 +65,7 @@ def test_weights_count_days_seconds_or_months():
         np.array(["2020-01-01T00:00", "2020-01-01T00:01", "2020-01-01T01"], "M8[ns]")
     ) == [60, 3540]
     assert lengths(np.array(["2020-01", "2020-02", "2020-04"], "M8[M]")) == [1, 2]
+    assert lengths([dt.time(9), dt.time(9, 1), dt.time(10)]) == [60, 3540]
     prices = pl.Series(["1.50", "1.25"]).cast(pl.Decimal(10, 2))
     assert vx.graph(prices, weight="v_distance").weights.tolist() == [-0.25]
 

@@ -174,16 +174,17 @@ def graph(
     max_span: shared.MaxSpan = None,
     max_edges: shared.MaxEdges = limits.EDGES,
     value: shared.Value = None,
+    series: Annotated[str | None, Option(help="Which series of a long table.")] = None,
 ) -> None:
     """The graph of one series: its edges, its degrees or their distribution."""
     check_target(output, [file])
     as_page = output is not None and output.suffix.lower() == ".html"
     with working("Building the graph"):
-        table = load_table(**reading.open([file]), value=value, one=True)
+        table = load_table(**reading.open([file]), value=value, columns=series, one=True)
         if table.values.width > 1:
             raise InputError(
                 f"a graph is of one series, and this long table has {table.values.width}. "
-                "Leave the others out with exclude=."
+                "Choose with series=."
             )
         values, result = table.values.to_series(), None
         rule: dict[str, Any] = {

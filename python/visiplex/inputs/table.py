@@ -76,9 +76,9 @@ class Table:
                 )
 
 
-def kernel_columns(frame: pl.DataFrame, names: list[str]) -> list[pl.DataFrame]:
-    """Some columns, each as a frame of its own, which the kernels read in place."""
-    return [kernel_column(frame.get_column(name)).to_frame() for name in names]
+def kernel_columns(frame: pl.DataFrame, names: list[str]) -> list[pl.Series]:
+    """Some columns, in types that the kernels read in place."""
+    return [kernel_column(frame.get_column(name)) for name in names]
 
 
 def load_table(

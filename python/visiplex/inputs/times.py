@@ -129,6 +129,7 @@ def clock_of(
     if not isinstance(times, pl.Series):
         return Clock("time", ticks)
     unit = TICKS_A_SECOND.get(getattr(times.dtype, "time_unit", ""), 1.0)
+    unit = TICKS_A_SECOND["ns"] if times.dtype == pl.Time else unit
     if spacing != "time" and is_dated(times):
         day = 1.0 if times.dtype == pl.Date else 86_400 * unit
         if (clock := _monthly(times, ticks, day, spacing == "months", starts)) is not None:

@@ -247,7 +247,7 @@ def multiplex_of(table: Table, kind: Kind, min_rows: int | None = None) -> Multi
     return Multiplex(names, kind, table.clock.spacing, min_rows, table, degrees)
 
 
-def _by_name(table: Table) -> list[pl.DataFrame]:
+def _by_name(table: Table) -> list[pl.Series]:
     return kernel_columns(table.values, sorted(table.values.columns))
 
 

@@ -6,6 +6,7 @@ use std::ops::Range;
 use numpy::ndarray::{ArrayViewD, Axis, Ix1};
 use numpy::{PyArrayDyn, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArrayDyn};
 use pyo3::prelude::*;
+use visiplex_runtime::{Result, collected};
 use visiplex_visibility::{Clock, Series, Values};
 
 /// The values of one series, or of one in each column.
@@ -101,16 +102,16 @@ pub struct View<'a> {
 
 impl View<'_> {
     /// The series in one column. A one-dimensional array is column 0.
-    pub fn series(&self, index: usize) -> Series<'_> {
+    pub fn series(&self, index: usize) -> Result<Series<'_>> {
         let values = match &self.values {
-            ValueView::Doubles(view) => Values::Doubles(column(view, index)),
-            ValueView::Singles(view) => Values::Singles(column(view, index)),
-            ValueView::Longs(view) => Values::Longs(column(view, index)),
-            ValueView::Ints(view) => Values::Ints(column(view, index)),
+            ValueView::Doubles(view) => Values::Doubles(column(view, index)?),
+            ValueView::Singles(view) => Values::Singles(column(view, index)?),
+            ValueView::Longs(view) => Values::Longs(column(view, index)?),
+            ValueView::Ints(view) => Values::Ints(column(view, index)?),
         };
-        let masked = self.masked.as_ref().map(|view| column(view, index));
+        let masked = self.masked.as_ref().map(|view| column(view, index)).transpose()?;
         let clock = self.clock.slice(0..self.rows());
-        Series { values, masked, clock }
+        Ok(Series { values, masked, clock })
     }
 
     pub fn rows(&self) -> usize {
@@ -131,11 +132,14 @@ impl View<'_> {
     }
 }
 
-fn column<'a, T: Copy>(view: &'a ArrayViewD<'_, T>, index: usize) -> Cow<'a, [T]> {
+fn column<'a, T: Copy>(view: &'a ArrayViewD<'_, T>, index: usize) -> Result<Cow<'a, [T]>> {
     if let (1, Some(contiguous)) = (view.ndim(), view.as_slice()) {
-        return contiguous.into();
+        return Ok(contiguous.into());
     }
     let lane = if view.ndim() == 1 { view.view() } else { view.index_axis(Axis(1), index) };
     let lane = lane.into_dimensionality::<Ix1>().expect("samples have one or two dimensions");
-    lane.to_slice().map_or_else(|| lane.to_vec().into(), Cow::from)
+    match lane.to_slice() {
+        Some(contiguous) => Ok(contiguous.into()),
+        None => collected((0..lane.len()).map(|row| lane[row])).map(Cow::from),
+    }
 }

@@ -48,7 +48,7 @@ impl Graph<'_> {
         let sample =
             |row: usize| rows.map_or(row, |rows| rows.partition_point(|&r| r < row as i64));
         let listed = compute(py, 64 * heights.len(), |run| {
-            let series = view.series(0);
+            let series = view.series(0)?;
             let lookout = Lookout::new(&series, kind, run)?;
             let sight = |viewers: &[usize], side| {
                 let direction = match side {

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use arrow_array::cast::AsArray;
-use arrow_array::ffi_stream::{FFI_ArrowArrayStream, RecordBatchStreamReader};
+use arrow_array::ffi_stream::{ArrayStreamReader, FFI_ArrowArrayStream};
 use arrow_array::types::{Float32Type, Float64Type, Int32Type, Int64Type};
-use arrow_array::{ArrayRef, ArrowPrimitiveType, RecordBatchReader};
+use arrow_array::{ArrayReader, ArrayRef, ArrowPrimitiveType};
 use arrow_schema::{ArrowError, DataType};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -25,19 +25,17 @@ pub struct Column {
 impl<'a, 'py> FromPyObject<'a, 'py> for Column {
     type Error = PyErr;
 
-    /// Takes a frame of one column. Exported alone, a column is never copied to match the
-    /// chunks of its neighbours.
-    fn extract(frame: Borrowed<'a, 'py, PyAny>) -> PyResult<Self> {
+    /// Takes a Polars series. Exporting its frame instead would copy all the chunks into one.
+    fn extract(series: Borrowed<'a, 'py, PyAny>) -> PyResult<Self> {
         let failed = |error: ArrowError| PyTypeError::new_err(error.to_string());
-        let capsule = frame.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?;
+        let capsule = series.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?;
         let stream =
             capsule.pointer_checked(Some(c"arrow_array_stream"))?.cast::<FFI_ArrowArrayStream>();
         // SAFETY: by the Arrow PyCapsule interface, a capsule of this name holds a valid and
         // aligned stream. `from_raw` moves it out and marks the capsule's copy as released.
         #[allow(unsafe_code)]
-        let reader =
-            unsafe { RecordBatchStreamReader::from_raw(stream.as_ptr()) }.map_err(failed)?;
-        let kind = reader.schema().field(0).data_type().clone();
+        let reader = unsafe { ArrayStreamReader::from_raw(stream.as_ptr()) }.map_err(failed)?;
+        let kind = reader.field().data_type().clone();
         if !matches!(
             kind,
             DataType::Float64 | DataType::Float32 | DataType::Int64 | DataType::Int32
@@ -45,10 +43,10 @@ impl<'a, 'py> FromPyObject<'a, 'py> for Column {
             return Err(PyTypeError::new_err(format!("a column of {kind} must be cast first")));
         }
         let mut column = Self { kind, chunks: Vec::new(), starts: vec![0] };
-        for batch in reader {
-            let batch = batch.map_err(failed)?;
-            column.starts.push(column.rows() + batch.num_rows());
-            column.chunks.push(batch.column(0).clone());
+        for chunk in reader {
+            let chunk = chunk.map_err(failed)?;
+            column.starts.push(column.rows() + chunk.len());
+            column.chunks.push(chunk);
         }
         Ok(column)
     }

@@ -37,7 +37,7 @@ fn degrees(
     compute(py, effort(&rule, out.len()), |run| {
         run.map(out.chunks_mut(together * rows).enumerate(), |(group, out)| {
             (group * together..).zip(out.chunks_mut(rows)).try_for_each(|(column, out)| {
-                let series = view.series(column);
+                let series = view.series(column)?;
                 in_column(&view, column, visibility::degrees(&series, &rule, direction, run, out))
             })
         })
@@ -58,7 +58,7 @@ fn stretch_degrees(
     let (view, rule, direction) = (samples.view()?, rule.rule()?, options::direction(direction)?);
     let (stretches, mut rest) = (ranges(&stretches)?, out.as_slice_mut()?);
     compute(py, effort(&rule, view.rows()), |run| {
-        let series = view.series(0);
+        let series = view.series(0)?;
         let parts =
             stretches.iter().filter_map(|rows| Some((rows, rest.split_off_mut(..rows.len())?)));
         run.map(parts, |(rows, out)| {
@@ -84,13 +84,13 @@ fn edges<'py>(
 ) -> PyResult<Bound<'py, PyAny>> {
     let (view, rule) = (samples.view()?, rule.rule()?);
     let links = compute(py, effort(&rule, view.rows()), |run| {
-        Links::find(&view.series(0), &rule, most, run)
+        Links::find(&view.series(0)?, &rule, most, run)
     })?;
     // NumPy allocates, so a lack of memory is its MemoryError.
     let edges = py.import("numpy")?.call_method1("empty", ((links.count(), 2), "int64"))?;
     let mut out: PyReadwriteArray2<i64> = edges.extract()?;
     let pairs = out.as_slice_mut()?.as_chunks_mut().0;
-    compute(py, links.count() / 16, |run| links.write(run, pairs))?;
+    compute(py, links.count(), |run| links.write(run, pairs))?;
     drop(out);
     Ok(edges)
 }
@@ -103,7 +103,7 @@ fn point_downhill(
     mut edges: PyReadwriteArray2<'_, i64>,
 ) -> PyResult<()> {
     let (view, edges) = (samples.view()?, edges.as_slice_mut()?.as_chunks_mut().0);
-    compute(py, edges.len(), |run| visibility::point_downhill(&view.series(0), run, edges))
+    compute(py, edges.len(), |run| visibility::point_downhill(&view.series(0)?, run, edges))
 }
 
 /// Fills `out` with the weight of each edge. One unit of time is `unit` steps of the clock.
@@ -119,7 +119,7 @@ fn weigh(
     let (view, weight) = (samples.view()?, options::weight(weight)?);
     let (edges, out) = (edges.as_slice()?.as_chunks().0, out.as_slice_mut()?);
     compute(py, edges.len(), |run| {
-        visibility::weigh(&view.series(0), weight, unit, edges, run, out)
+        visibility::weigh(&view.series(0)?, weight, unit, edges, run, out)
     })
 }
 
@@ -135,7 +135,7 @@ fn penetrations(
     let (view, rule) = (samples.view()?, rule.rule()?);
     let (edges, out) = (edges.as_slice()?.as_chunks().0, out.as_slice_mut()?);
     let effort = effort(&rule, edges.len());
-    compute(py, effort, |run| visibility::penetrations(&view.series(0), &rule, edges, run, out))
+    compute(py, effort, |run| visibility::penetrations(&view.series(0)?, &rule, edges, run, out))
 }
 
 /// The measures of each stretch of rows of each column, flat, in that order.
@@ -158,7 +158,7 @@ fn measures<'py>(
     // Counting triangles is cubic in a dense graph, so even a short series may take long.
     let values = compute(py, 16 * effort(&rule, rows * view.columns()), |run| {
         run.map(0..view.columns(), |column| {
-            let series = view.series(column);
+            let series = view.series(column)?;
             in_column(&view, column, run.map(&stretches, |rows| of_stretch(&series, rows, run)))
         })
     })?;

@@ -55,9 +55,9 @@ impl Streams {
         compute(py, effort, |run| {
             // Checked first, since a push may change the type in which a series is held.
             (0..view.columns())
-                .try_for_each(|c| in_column(&view, c, view.series(c).check_finite()))?;
+                .try_for_each(|c| in_column(&view, c, view.series(c)?.check_finite()))?;
             run.map(streams, |(column, (stream, out))| {
-                stream.push(&view.series(column), earliest, run, out)
+                stream.push(&view.series(column)?, earliest, run, out)
             })
         })
         .map(drop)

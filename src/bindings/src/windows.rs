@@ -13,7 +13,7 @@ use crate::frame::Column;
 use crate::layers::bin;
 use crate::options::{self, effort};
 use crate::pool::compute;
-use crate::stale::{Idle, idle_rows};
+use crate::stale::idle_rows;
 
 /// Python's `Settings`.
 #[derive(FromPyObject)]
@@ -26,6 +26,14 @@ struct Settings {
     symbolic: bool,
     bins: usize,
     max_edges: usize,
+}
+
+/// The series, the same before their transform, and their times.
+#[derive(Clone, Copy)]
+struct Frame<'a> {
+    columns: &'a [Column],
+    raw: &'a [Column],
+    clock: &'a Clock<'a>,
 }
 
 /// What one window gave. A mean over no pair is `None`.
@@ -63,14 +71,11 @@ fn study_windows<'py>(
     let rule = Rule::plain(options::kind(&settings.kind)?);
     let samples = windows.iter().map(ExactSizeIterator::len).sum::<usize>() * columns.len();
     let studies = compute(py, effort(&rule, samples * columns.len()), |run| {
-        let raw = raw.as_ref().unwrap_or(&columns);
+        let frame =
+            Frame { columns: &columns, raw: raw.as_ref().unwrap_or(&columns), clock: &clock };
         run.map(windows.iter().enumerate(), |(number, window)| {
-            let idle = idle_rows(raw, window, settings.keep_stale);
-            let (summary, pairs) = study(&columns, &clock, window, &idle, &rule, &settings, run)?;
             let seen = number.checked_sub(1).map_or(seen, |before| windows[before].end);
-            let unseen = seen.clamp(window.start, window.end)..window.end;
-            let missing = raw.iter().map(|column| column.series(unseen.clone()).missing()).sum();
-            Ok((Summary { missing, ..summary }, pairs))
+            study(frame, window, seen, &rule, &settings, run)
         })
     })?;
     Ok(studies
@@ -80,14 +85,15 @@ fn study_windows<'py>(
 }
 
 fn study(
-    columns: &[Column],
-    clock: &Clock,
+    Frame { columns, raw, clock }: Frame,
     window: &Range<usize>,
-    idle: &Idle,
+    seen: usize,
     rule: &Rule,
     settings: &Settings,
     run: Run,
 ) -> Result<(Summary, Triangle)> {
+    let idle = idle_rows(raw, window, settings.keep_stale);
+    let unseen = seen.clamp(window.start, window.end)..window.end;
     let rows = window.len() - idle.rows.len();
     let mut skipped = idle.rows.iter().peekable();
     let kept = (!idle.rows.is_empty()).then(|| {
@@ -104,12 +110,14 @@ fn study(
         }
     };
     // One block for all layers: many small ones would go back to the system after each window.
-    let mut all_degrees = filled(rows * columns.len(), 0)?;
-    let layers = run.map(all_degrees.chunks_mut(rows.max(1)).enumerate(), |(column, out)| {
-        degrees(&series_of(column), rule, Direction::Both, run, out)?;
+    let mut all_degrees = filled(rows.max(1) * columns.len(), 0)?;
+    let found = run.map(all_degrees.chunks_mut(rows.max(1)).enumerate(), |(column, out)| {
+        degrees(&series_of(column), rule, Direction::Both, run, &mut out[..rows])?;
         let enough = out.iter().filter(|&&degree| degree > 0).nth(settings.min_rows - 1).is_some();
-        Ok(enough.then_some((column, &*out)))
+        // Counted here, while the values are still in the cache.
+        Ok((enough.then_some((column, &*out)), raw[column].series(unseen.clone()).missing()))
     })?;
+    let (layers, missing): (Vec<_>, Vec<_>) = found.into_iter().unzip();
     let (numbers, sequences): (Vec<_>, Vec<_>) = layers.into_iter().flatten().unzip();
     let pairs = pairwise(&sequences, &chance_turns(numbers.len()), settings.min_rows, run)?;
     let information: Vec<_> = pairs.shared.iter().map(|shared| shared.information).collect();
@@ -119,6 +127,7 @@ fn study(
     let mut summary = Summary {
         rows,
         stale: idle.stale,
+        missing: missing.into_iter().sum(),
         layers: numbers.len(),
         information: mean(information.iter().copied()),
         chance: mean(pairs.rotated.iter().copied()),

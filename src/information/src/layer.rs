@@ -1,6 +1,8 @@
 //! One sequence, packed for counting: a bit for each common symbol, and a list of the rest.
 
-use fearless_simd::{i8x32, i32x8, prelude::*, u8x32, u8x64};
+use std::ops::Range;
+
+use fearless_simd::{i8x32, i32x8, prelude::*, u8x32, u8x64, u16x8};
 use visiplex_runtime::ones;
 
 /// How many symbols get a bit of their own.
@@ -10,7 +12,7 @@ pub(crate) const WORD: usize = 64;
 /// Symbols are compared as bytes, so only those below this can be common.
 const BYTE_LIMIT: usize = i8::MAX as usize;
 /// Rows that are sampled to choose the common symbols. A poor choice costs only time.
-const SAMPLE: usize = 1024;
+const SAMPLE: usize = 768;
 
 pub(crate) struct Layer {
     /// For each row, bit `k` if it holds common symbol `k`, else zero. Padded to whole words.
@@ -61,21 +63,26 @@ impl Layer {
         self.symbols[self.common..].iter().copied().zip(rows)
     }
 
-    /// Writes the rows of common symbol `k` to the front of `rows`, and returns how many there are.
-    /// `rows` needs a word of room beyond them.
+    /// Writes the rows of common symbol `k` within `block`, counted from its start, to the front
+    /// of `rows`. Returns how many there are. `rows` needs a word of room beyond them.
     #[inline(always)]
-    pub(crate) fn rows_of<S: Simd>(&self, simd: S, k: usize, rows: &mut [u32]) -> usize {
-        let mut found = 0;
-        for (word, &codes) in self.codes.as_chunks::<WORD>().0.iter().enumerate() {
+    pub(crate) fn rows_of<S: Simd>(
+        &self,
+        simd: S,
+        k: usize,
+        block: Range<usize>,
+        rows: &mut [u16],
+    ) -> usize {
+        let (mut found, mut first) = (0, u16x8::splat(simd, 0));
+        for &codes in self.codes[block].as_chunks::<WORD>().0 {
             let hits = u8x64::load_array(simd, codes).simd_eq(1 << k).to_bitmask();
-            let room = &mut rows[found..found + WORD];
-            let mut place = 0;
+            let (room, mut place) = (&mut rows[found..found + WORD], 0);
             // A table turns each byte of hits into rows, with no branch to mispredict.
-            for (byte, hits) in hits.to_le_bytes().into_iter().enumerate() {
-                let first = (word * WORD + byte * 8) as u32;
-                let numbers = fearless_simd::u32x8::load_array(simd, SET_BITS[usize::from(hits)]);
-                (numbers + first).store_slice(&mut room[place.min(WORD - 8)..][..8]);
+            for hits in hits.to_le_bytes() {
+                let numbers = u16x8::load_array(simd, SET_BITS[usize::from(hits)]) + first;
+                numbers.store_slice(&mut room[place.min(WORD - 8)..][..8]);
                 place += hits.count_ones() as usize;
+                first += 8;
             }
             found += place;
         }
@@ -84,13 +91,13 @@ impl Layer {
 }
 
 /// The positions of the set bits of each byte.
-static SET_BITS: [[u32; 8]; 256] = {
+static SET_BITS: [[u16; 8]; 256] = {
     let mut table = [[0; 8]; 256];
     let mut cell = 0usize;
     while cell < 256 * 8 {
         let (byte, bit) = (cell / 8, cell % 8);
         if byte >> bit & 1 == 1 {
-            table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u32;
+            table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u16;
         }
         cell += 1;
     }

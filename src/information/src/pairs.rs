@@ -1,12 +1,15 @@
 //! The mutual information of many pairs of sequences.
 
 use fearless_simd::{Simd, dispatch};
-use visiplex_runtime::{Result, Run, filled};
+use visiplex_runtime::{Result, Run, filled, pieces};
 
 use crate::joint::{Joint, Shared};
-use crate::layer::{Layer, WORD};
+use crate::layer::{COMMON, Layer, WORD};
 use crate::rotation::rotate;
 use crate::stripe::{Counts, Stripe, WIDTH};
+
+/// Rows whose stripe fits the second-level cache while each symbol takes its pick of them.
+const BLOCK: usize = 8192;
 
 /// One value for each pair of layers, in the order (1, 0), (2, 0), (2, 1), (3, 0) and so on.
 pub struct Pairs {
@@ -66,9 +69,11 @@ fn compare(
     run.map(sequences.iter().zip(layers).enumerate(), |(a, (sequence, layer))| {
         let mut shared = Vec::with_capacity(wanted(a));
         dispatch!(run.level, simd => {
-            let mut subject = Subject::new(simd, sequence, layer, size)?;
-            for (stripe, columns) in stripes.iter().zip(columns[..wanted(a)].chunks(WIDTH)) {
-                subject.count(simd, stripe);
+            let stripes = &stripes[..wanted(a).div_ceil(WIDTH)];
+            let common = count_common(simd, layer, stripes, run)?;
+            let mut subject = Subject::new(sequence, layer, size)?;
+            for ((stripe, common), columns) in stripes.iter().zip(&common).zip(columns[..wanted(a)].chunks(WIDTH)) {
+                subject.count(simd, stripe, common);
                 for (lane, column) in columns.iter().enumerate() {
                     run.check()?;
                     shared.push(subject.share(lane, column, least_rows));
@@ -80,13 +85,38 @@ fn compare(
     })
 }
 
+/// The counts of each stripe over the rows of each common symbol but the first.
+#[inline(always)]
+fn count_common<S: Simd>(
+    simd: S,
+    layer: &Layer,
+    stripes: &[Stripe],
+    run: Run,
+) -> Result<Vec<[Counts; COMMON - 1]>> {
+    let mut counts = filled(stripes.len(), [Counts::default(); COMMON - 1])?;
+    let mut rows = vec![0; layer.codes.len().min(BLOCK) + WORD];
+    for block in pieces(0..layer.codes.len(), BLOCK) {
+        run.check()?;
+        let mut ends = [0; COMMON];
+        for k in 1..layer.common {
+            ends[k] = ends[k - 1] + layer.rows_of(simd, k, block.clone(), &mut rows[ends[k - 1]..]);
+        }
+        for (stripe, counts) in stripes.iter().zip(&mut counts) {
+            for (counts, ends) in counts.iter_mut().zip(ends[..layer.common].windows(2)) {
+                let more = stripe.count(simd, block.start, &rows[ends[0]..ends[1]]);
+                for (count, more) in counts.as_flattened_mut().iter_mut().zip(more.as_flattened()) {
+                    *count += more;
+                }
+            }
+        }
+    }
+    Ok(counts)
+}
+
 /// A layer that is being compared with many others.
 struct Subject<'a> {
     sequence: &'a [i32],
     layer: &'a Layer,
-    /// The rows of each common symbol but the first, whose counts follow from the totals.
-    rows: Vec<u32>,
-    ends: Vec<usize>,
     /// For each symbol of the layer, the counts of the current stripe over its rows.
     counts: Vec<Counts>,
     histogram: Vec<u32>,
@@ -94,34 +124,23 @@ struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    #[inline(always)]
-    fn new<S: Simd>(simd: S, sequence: &'a [i32], layer: &'a Layer, size: usize) -> Result<Self> {
-        let (mut rows, mut ends) = (filled(sequence.len() + WORD, 0)?, vec![0]);
-        for k in 1..layer.common {
-            let start = ends[k - 1];
-            ends.push(start + layer.rows_of(simd, k, &mut rows[start..]));
-        }
+    fn new(sequence: &'a [i32], layer: &'a Layer, size: usize) -> Result<Self> {
         let counts = filled(layer.symbols.len(), Counts::default())?;
-        Ok(Self {
-            sequence,
-            layer,
-            rows,
-            ends,
-            counts,
-            histogram: vec![0; size],
-            joint: Joint::new(size),
-        })
+        Ok(Self { sequence, layer, counts, histogram: vec![0; size], joint: Joint::new(size) })
     }
 
     #[inline(always)]
-    fn count<S: Simd>(&mut self, simd: S, stripe: &Stripe) {
+    fn count<S: Simd>(&mut self, simd: S, stripe: &Stripe, common: &[Counts]) {
         let Some((first, others)) = self.counts.split_first_mut() else { return };
-        let common = self.ends.windows(2).map(|ends| &self.rows[ends[0]..ends[1]]);
-        let rare =
-            self.layer.rare().skip(usize::from(self.layer.common == 0)).map(|(_, rows)| rows);
+        let known = self.layer.common.saturating_sub(1);
+        others[..known].copy_from_slice(&common[..known]);
+        let rare = self.layer.rare().skip(usize::from(self.layer.common == 0));
+        for (counts, (_, rows)) in others[known..].iter_mut().zip(rare) {
+            *counts = stripe.count(simd, 0, rows);
+        }
+        // The commonest symbol has what the others leave.
         *first = stripe.totals;
-        for (counts, rows) in others.iter_mut().zip(common.chain(rare)) {
-            *counts = stripe.count(simd, rows);
+        for counts in others {
             for (rest, count) in first.as_flattened_mut().iter_mut().zip(counts.as_flattened()) {
                 *rest -= count;
             }

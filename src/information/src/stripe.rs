@@ -49,14 +49,21 @@ impl Stripe {
         Ok(Self { rows, totals })
     }
 
+    /// The counts over some rows, which are numbered from `start`.
     #[inline(always)]
-    pub(crate) fn count<S: Simd>(&self, simd: S, rows: &[u32]) -> Counts {
-        let last = self.rows.len().checked_sub(1).expect("a stripe has rows");
+    pub(crate) fn count<S: Simd>(
+        &self,
+        simd: S,
+        start: usize,
+        rows: &[impl Copy + Into<u32>],
+    ) -> Counts {
+        let block = &self.rows[start..];
+        let last = block.len().checked_sub(1).expect("a stripe has rows");
         sum(
             simd,
             rows,
             #[inline(always)]
-            |&row| &self.rows[last.min(row as usize)],
+            |&row| &block[last.min(row.into() as usize)],
         )
     }
 }

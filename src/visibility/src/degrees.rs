@@ -43,7 +43,7 @@ fn count_links(links: &[[u32; 2]], direction: Direction, out: &mut [i32]) {
 }
 
 #[inline(always)]
-fn count_block<S: Simd>(simd: S, block: &Block, direction: Direction, out: &mut [i32]) {
+pub(crate) fn count_block<S: Simd>(simd: S, block: &Block, direction: Direction, out: &mut [i32]) {
     let (past, future) = direction.counts();
     for (group, out) in out[..block.len].chunks_mut(32).enumerate() {
         let near = &block.near[group * 32..][..32 + NEAR];
@@ -60,10 +60,8 @@ fn count_block<S: Simd>(simd: S, block: &Block, direction: Direction, out: &mut 
         }
     }
     count_links(&block.far, direction, out);
-    if let Some(rows) = &block.rows {
-        let counts = out[..block.len].to_vec();
-        out.fill(0);
-        rows.iter().zip(counts).for_each(|(&row, count)| out[usize::from(row)] = count);
+    if let Some(gaps) = &block.gaps {
+        gaps.reopen(simd, out);
     }
 }
 
@@ -117,7 +115,7 @@ fn add<S: Simd>(simd: S, out: &mut [i32], first: usize, counts: i32x8<S>) {
 
 /// The set bits of a tile in each lane, and in each row.
 #[inline(always)]
-fn count_tile<S: Simd>(simd: S, bits: u64) -> (i32x8<S>, i32x8<S>) {
+pub(crate) fn count_tile<S: Simd>(simd: S, bits: u64) -> (i32x8<S>, i32x8<S>) {
     // Swapping ever larger blocks across the diagonal transposes the 8 × 8 bits.
     let mut flipped = bits;
     for (shift, mask) in [(7, 0x00aa_00aa_00aa_00aa), (14, 0xcccc_0000_cccc), (28, 0xf0f0_f0f0)] {

@@ -117,19 +117,22 @@ impl Series<'_> {
 
     /// The number of rows that have no value.
     pub fn missing(&self) -> usize {
-        fn count<T>(items: &[T], is: impl Fn(&T) -> bool) -> usize {
-            items.iter().map(|item| u32::from(is(item))).sum::<u32>() as usize
+        fn count<T: Copy>(items: &[T], masked: Option<&[bool]>, is_nan: impl Fn(T) -> bool) -> u32 {
+            match masked {
+                None => items.iter().map(|&item| u32::from(is_nan(item))).sum(),
+                Some(masked) => items
+                    .iter()
+                    .zip(masked)
+                    .map(|(&item, &masked)| u32::from(masked | is_nan(item)))
+                    .sum(),
+            }
         }
-        let nans = match &self.values {
-            Values::Doubles(values) => count(values, |value| value.is_nan()),
-            Values::Singles(values) => count(values, |value| value.is_nan()),
-            _ => 0,
-        };
-        match &self.masked {
-            None => nans,
-            Some(masked) if nans == 0 => count(masked, |&masked| masked),
-            Some(_) => (0..self.len()).filter(|&row| !self.is_present(row)).count(),
-        }
+        let masked = self.masked.as_deref();
+        (match &self.values {
+            Values::Doubles(values) => count(values, masked, f64::is_nan),
+            Values::Singles(values) => count(values, masked, f32::is_nan),
+            _ => count(masked.unwrap_or_default(), None, |masked| masked),
+        }) as usize
     }
 
     /// The value of a row, rounded to a float.

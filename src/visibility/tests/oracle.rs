@@ -105,3 +105,14 @@ fn infinity_is_refused_with_its_row() {
         assert!(outcome.unwrap_err().to_string().contains("row 4321 is -inf"));
     }
 }
+
+#[test]
+fn a_short_run_of_the_fuzzer() {
+    let mut rng = Rng::with_seed(4);
+    for _ in 0..300 {
+        let few_bits = [0xff, 0xcb, 0x0b][rng.usize(0..3)];
+        let bytes = (0..rng.usize(0..120))
+            .map(|place| rng.u8(..) & if place < 3 { 0xff } else { few_bits });
+        naive::check_bytes(&Vec::from_iter(bytes));
+    }
+}

@@ -45,6 +45,10 @@ def scan_parquet(path: Path) -> pl.LazyFrame:
     for file, part in zip(files, parts, strict=True):
         if set(part.collect_schema()) != set(parts[0].collect_schema()):
             raise InputError(f"{file.name!r} has other columns than {files[0].name!r}.")
+    stored = scan_parquet(files[0]).collect_schema()
+    # One scan can skip to any row, and a union of scans cannot.
+    if all(part.collect_schema() == stored for part in parts):
+        return pl.scan_parquet(files, glob=False, hive_partitioning=False)
     return pl.concat(parts, how="diagonal_relaxed")
 
 

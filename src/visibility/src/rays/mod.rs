@@ -25,7 +25,7 @@ pub(crate) const LEAF: usize = 8;
 /// The bits of a tile that belong to its first lane.
 pub(crate) const FIRST_LANE: u64 = 0x0101_0101_0101_0101;
 /// Rows that one thread takes at a time.
-pub(crate) const TASK: usize = 2048;
+pub(crate) const TASK: usize = 1024;
 
 /// What the rows of one leaf see of another.
 #[derive(Clone, Copy, Default)]

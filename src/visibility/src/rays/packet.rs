@@ -81,6 +81,19 @@ impl<S: Simd, const PENETRABLE: bool> Scene<'_, S, PENETRABLE> {
         }
     }
 
+    /// The packets that can see nothing more, which only a horizontal graph can tell this early.
+    #[inline(always)]
+    pub(super) fn walled_in(self, packets: &[Packet<S>]) -> u64 {
+        let mut walled_in = 0;
+        if let Axis::Level = self.axis {
+            for packet in packets.iter().rev() {
+                walled_in =
+                    walled_in << 1 | u64::from(packet.horizon.simd_ge(packet.eyes).all_true());
+            }
+        }
+        walled_in
+    }
+
     /// Whether any ray passes under both bounds of a node.
     #[inline(always)]
     pub(super) fn may_meet(self, packet: &Packet<S>, line: &Line) -> bool {

@@ -132,7 +132,7 @@ fn walk_all<S: Simd, const PENETRABLE: bool>(
         }
         scans.clear();
         // From the last down, so that the packet moved into a slot is never one that is done.
-        let done = at.done(scene.simd) & ((1 << packets.len()) - 1);
+        let done = (at.done(scene.simd) | scene.walled_in(&packets)) & ((1 << packets.len()) - 1);
         for slot in ones(done.reverse_bits()).map(|bit| 63 - bit) {
             packets.swap_remove(slot);
             for column in [&mut at.frontier, &mut at.scale, &mut at.earliest] {

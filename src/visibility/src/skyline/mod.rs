@@ -5,6 +5,7 @@
 //! so the stack needs few of them. Blocks of rows are solved apart, and the same stack then joins
 //! what each left open.
 
+mod gaps;
 mod stack;
 
 use std::ops::Range;
@@ -13,6 +14,7 @@ use fearless_simd::{dispatch, f64x8, i8x64, i64x8, prelude::*};
 use visiplex_runtime::{Result, Run, ones, pieces};
 
 use crate::series::{EXACT_BELOW, Series, Values};
+use gaps::Gaps;
 use stack::{Summit, Summits};
 
 /// The longest edge that vectors find: one bit for each length fills a byte.
@@ -38,8 +40,7 @@ pub(crate) struct Block {
     pub near: Vec<u8>,
     /// The longer edges. Their later ends never fall.
     pub far: Vec<[u32; 2]>,
-    /// The row of each place, counted from `start`, unless no value is missing.
-    pub rows: Option<Vec<u16>>,
+    pub gaps: Option<Gaps>,
     pub start: usize,
     pub len: usize,
 }
@@ -47,7 +48,7 @@ pub(crate) struct Block {
 impl Block {
     #[inline(always)]
     pub(crate) fn row(&self, place: usize) -> usize {
-        self.start + self.rows.as_ref().map_or(place, |rows| rows[place].into())
+        self.start + self.gaps.as_ref().map_or(place, |gaps| gaps.rows[place].into())
     }
 }
 
@@ -85,17 +86,18 @@ fn solve_block(
         let heights = &mut padded[LEAD..LEAD + len];
         series.write_heights(start, origin, heights);
         let limit = if let Values::Longs(_) = series.values { EXACT_BELOW } else { f64::INFINITY };
-        let (mut present, mut too_large) = (None, false);
+        let (mut gaps, mut too_large) = (None, false);
         if !heights.iter().fold(true, |all, height| all & (height.abs() < limit)) {
             too_large = heights.iter().fold(false, |any, height| any | (height.abs() >= limit));
             if too_large && limit.is_infinite() {
                 series.check_finite()?;
             }
-            let rows = present.insert(close_gaps(simd, heights));
-            len = rows.len();
-            heights[len..].fill(f64::NEG_INFINITY);
+            let whole = &mut padded[LEAD..LEAD + len.next_multiple_of(8)];
+            whole[len..].fill(f64::NAN);
+            len = gaps.insert(Gaps::close(simd, whole)).rows.len();
+            whole[len..].fill(f64::NEG_INFINITY);
         }
-        let mut block = Block { near: Vec::new(), far: Vec::new(), rows: present, start, len };
+        let mut block = Block { near: Vec::new(), far: Vec::new(), gaps, start, len };
         let open = look_near(simd, &padded, &mut block);
         let mut open = summits(&padded[LEAD..], &open).link(&mut block.far);
         for summit in open.seeking.iter_mut().chain(&mut open.waiting) {
@@ -103,33 +105,6 @@ fn solve_block(
         }
         Ok((block, Outline { open, rounded: too_large }))
     })
-}
-
-/// Moves the heights that are not NaN to the front, and returns where they came from.
-#[inline(always)]
-fn close_gaps<S: Simd>(simd: S, heights: &mut [f64]) -> Vec<u16> {
-    let mut rows = vec![0; heights.len()];
-    let mut kept = 0;
-    for some in pieces(0..heights.len(), 8) {
-        let whole = heights[some.clone()].try_into().map(|eight| f64x8::load_array(simd, eight));
-        match whole {
-            Ok(eight) if eight.is_nan().all_false() => {
-                eight.store_slice(&mut heights[kept..kept + 8]);
-                let numbers: [u16; 8] = std::array::from_fn(|lane| (some.start + lane) as u16);
-                rows[kept..kept + 8].copy_from_slice(&numbers);
-                kept += 8;
-            }
-            _ => {
-                for row in some {
-                    let height = heights[row];
-                    (heights[kept], rows[kept]) = (height, row as u16);
-                    kept += usize::from(!height.is_nan());
-                }
-            }
-        }
-    }
-    rows.truncate(kept);
-    rows
 }
 
 /// Fills `block.near`. Returns, a word of samples at a time, which are higher than their last

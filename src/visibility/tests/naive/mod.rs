@@ -146,13 +146,37 @@ pub fn check(case: &Case, series: &Series, rule: &Rule<'static>) {
     assert!(found == count(&[1]), "stream: {rule:?} {series:?}");
     if rule.penetrable == 0 && matches!(rule.span, Span::Any) {
         let lookout = Lookout::new(series, rule.kind, run).unwrap();
-        for row in (0..len).step_by(7) {
+        let rows = Vec::from_iter((0..len).step_by(7));
+        for (&row, mut seen) in rows.iter().zip(lookout.views(&rows, Direction::Both, run).unwrap())
+        {
             let touching = expected.iter().filter(|edge| edge.contains(&(row as i64)));
-            let others: Vec<_> = touching.map(|[a, b]| (a + b) as usize - row).collect();
-            assert!(
-                lookout.sees(row, Direction::Both, run).unwrap() == others,
-                "lookout: {series:?}"
-            );
+            seen.sort_unstable();
+            assert!(touching.map(|[a, b]| (a + b) as usize - row).eq(seen), "lookout: {series:?}");
         }
+    }
+}
+
+/// Reads any bytes as a rule and a series, and checks its graph.
+pub fn check_bytes(bytes: &[u8]) {
+    let Some((&[options, span, scales], samples)) = bytes.split_first_chunk() else { return };
+    let rule = Rule {
+        kind: if options & 1 == 0 { Kind::Natural } else { Kind::Horizontal },
+        penetrable: usize::from(options >> 1 & 3),
+        span: if span < 128 { Span::Any } else { Span::Rows(usize::from(span - 127)) },
+    };
+    let scale = [1, 1, 1 << 40, 1 << 55][usize::from(scales & 3)];
+    // A step of 1 among these keeps the times from passing for a rounded grid.
+    let long_step = [2, 3, 1 << 30, 1 << 52][usize::from(scales >> 2 & 3)];
+    let (mut case, mut now, mut times) = (Case { values: Vec::new(), times: None }, 0, Vec::new());
+    for &[level, detail] in samples.as_chunks().0 {
+        let value = i64::from(level as i8) * scale + i64::from(detail >> 6);
+        case.values.push((detail & 7 != 7).then_some(value));
+        now += if detail & 8 == 0 { 1 } else { long_step };
+        times.push(now);
+    }
+    case.times = (options & 8 != 0).then_some(times);
+    let small = scale == 1 && long_step < 4;
+    for series in if small { case.spellings() } else { vec![case.exact()] } {
+        check(&case, &series, &rule);
     }
 }

@@ -1,0 +1,222 @@
+"""One series: degrees, edges, streams and extremes."""
+
+from functools import partial
+from statistics import geometric_mean
+
+import numpy as np
+import polars as pl
+
+import visiplex as vx
+from benchmarks import peers
+from benchmarks.shapes import DENSE, SHAPES, USUAL, real_series
+from benchmarks.timing import apart, best, capped, number, repeated, row, table, target, targets
+
+KINDS = ("natural", "horizontal")
+
+
+def fresh(rng, shape, length):
+    return [SHAPES[shape](rng, length) for _ in range(min(max(2_000_000 // length, 1), 300))]
+
+
+def check_answers(rng):
+    """pyrustygraph is right on continuous values, and ts2vg on small integers."""
+    for kind in KINDS:
+        for shape in ("noise", "walk", "trend", "sine", "bowl"):
+            values = SHAPES[shape](rng, 3000)
+            assert (vx.degrees(values, kind=kind) == peers.rusty_degrees(values, kind)).all(), shape
+        ticks = SHAPES["ticks"](rng, 3000)
+        cents = peers.ts2vg_degrees(np.rint(ticks * 100), kind)
+        assert (vx.degrees(ticks, kind=kind) == cents).all()
+
+
+def compare(inputs, kind):
+    """Our nanoseconds a sample, the ratio to the faster peer, and whether it is a lower bound."""
+    ours = best(partial(vx.degrees, kind=kind), inputs) / len(inputs[0])
+    theirs, whole = capped(partial(peers.rusty_degrees, kind=kind), inputs)
+    # ts2vg is timed in full only where its start shows that it may be the faster.
+    sample = [values[:3000].copy() for values in inputs[:3]]
+    if best(partial(peers.ts2vg_degrees, kind=kind), sample) / len(sample[0]) < theirs:
+        theirs, whole = min(
+            (theirs, whole), capped(partial(peers.ts2vg_degrees, kind=kind), inputs)
+        )
+    return ours * 1e9, theirs / ours, not whole
+
+
+def cell(nanoseconds, ratio, bounded):
+    return f"{number(nanoseconds)} ({'≥' * bounded}{number(ratio)}x)"
+
+
+def degrees(rng, options):
+    found, lengths = {}, options.lengths
+    for kind in KINDS:
+        table(
+            f"{kind.capitalize()} degrees: ns a sample (times the faster peer)",
+            "Input",
+            *(f"n = {n:,}" for n in lengths),
+        )
+        for shape in SHAPES:
+            for length in lengths:
+                if not (kind == "natural" and shape in DENSE and length > 100_000):
+                    found[kind, shape, length] = compare(fresh(rng, shape, length), kind)
+            row(
+                shape,
+                *(cell(*found[key]) if (key := (kind, shape, n)) in found else "" for n in lengths),
+            )
+        row(
+            "one `np.sum`, the floor",
+            *(number(best(np.sum, fresh(rng, "noise", n)) / n * 1e9) for n in lengths),
+        )
+    table("Real series: ns a sample (times the faster peer)", "Input", "n", *KINDS)
+    for name, values in real_series(options.data):
+        found |= {(kind, name, len(values)): compare([values] * 3, kind) for kind in KINDS}
+        row(name, f"{len(values):,}", *(cell(*found[kind, name, len(values)]) for kind in KINDS))
+
+    def worst(job, least, kinds=KINDS, shapes=None, sizes=range(10_000, 10**9)):
+        chosen = [
+            k
+            for k in found
+            if k[0] in kinds and (shapes is None or k[1] in shapes) and k[2] in sizes
+        ]
+        kind, shape, length = min(chosen, key=lambda key: found[key][1])
+        target(
+            f"{job}: worst is {kind} {shape}, n = {length:,}",
+            found[kind, shape, length][1],
+            "x",
+            least,
+        )
+
+    targets("Degrees")
+    long = [length for length in lengths if length >= 100_000]
+    for length in long:
+        mean = geometric_mean(found["natural", shape, length][1] for shape in USUAL)
+        target(f"Natural, geometric mean of the first five shapes, n = {length:,}", mean, "x", 10)
+    worst("Natural, each of the five", 5, ["natural"], USUAL, long)
+    worst("Horizontal, each of the five", 6, ["horizontal"], USUAL, long)
+    worst("Dense graphs", 100, ["natural"], DENSE)
+    worst("Any natural graph", 2, ["natural"])
+    worst("Any horizontal graph", 2, ["horizontal"])
+    worst("One short call", 1, sizes=[100])
+    target("Noisy bowl, n = 20,000", compare([SHAPES["bowl"](rng, 20_000)], "natural")[1], "x", 50)
+
+
+def spellings(rng, options):
+    table(
+        "Other inputs: time against plain float64 ticks, n = 1,000,000 (target ≤ 1.5x)",
+        "Input",
+        *KINDS,
+    )
+    ticks = SHAPES["ticks"](rng, 1_000_000)
+    cents, steps = np.rint(ticks * 100).astype(int), rng.integers(1, 4, len(ticks)).cumsum()
+    for name, arguments in {
+        "float32": [ticks.astype("f4")],
+        "int64": [cents],
+        "int32": [cents.astype("i4")],
+        "1% gaps": [np.where(rng.random(len(ticks)) < 0.01, np.nan, ticks)],
+        "30% gaps": [np.where(rng.random(len(ticks)) < 0.3, np.nan, ticks)],
+        "even times": [ticks, np.arange(len(ticks)) * 60],
+        "uneven whole times": [ticks, steps],
+        "uneven float times": [ticks, 1850 + steps / 365],
+        "int64 at uneven nanoseconds": [cents, rng.integers(1, 10**10, len(ticks)).cumsum()],
+        "ten columns, Fortran order": [ticks.reshape(10, -1).T],
+        "ten columns, C order": [ticks.reshape(10, -1).T.copy()],
+        "Polars column": [pl.Series(ticks)],
+    }.items():
+        calls = [
+            [partial(vx.degrees, *given, kind=kind) for given in (arguments, [ticks])]
+            for kind in KINDS
+        ]
+        row(name, *(f"{repeated(other, 7) / repeated(plain, 7):.2f}x" for other, plain in calls))
+
+
+def threads(rng, options):
+    table("Threads and instruction sets: ns a sample, walk of 10,000,000", "Setup", *KINDS)
+    walk, times = 'values = SHAPES["walk"](rng, 10**7); vx.degrees(values[:10**5])', {}
+    for name, environment in {
+        "two threads": {"RAYON_NUM_THREADS": "2"},
+        "one thread": {"RAYON_NUM_THREADS": "1"},
+        "one thread, AVX2": {"RAYON_NUM_THREADS": "1", "VISIPLEX_SIMD": "avx2"},
+        "one thread, SSE2": {"RAYON_NUM_THREADS": "1", "VISIPLEX_SIMD": "sse2"},
+    }.items():
+        times[name] = [
+            min(apart(walk, f"vx.degrees(values, kind={k!r})", **environment) for _ in range(2))
+            for k in KINDS
+        ]
+        row(name, *(number(seconds * 100) for seconds, _, _ in times[name]))
+    targets("A series of 10,000,000")
+    for kind, two, one in zip(KINDS, times["two threads"], times["one thread"], strict=True):
+        target(f"Two threads against one, {kind}", one[0] / two[0], "x", 1.6)
+        target(f"Bytes a sample, {kind}", two[1] / 1e7, "", most=40)
+
+
+def extremes(rng, options):
+    title = "The default `vx.extremes` (target on the walk: ≤ 3x the degrees, ≤ 100 bytes)"
+    table(title, "Input", "n", "Seconds", "Against `vx.degrees`", "Bytes a sample")
+    for shape in ("walk", "ticks", "trend", "60% zeros", "constant", "bowl"):
+        length = 50_000 if shape in DENSE else 10**7
+        setup = f"values = SHAPES[{shape!r}](rng, {length}); vx.extremes(values[:9000])"
+        seconds, memory, _ = apart(setup, "vx.extremes(values).events")
+        ratio = seconds / apart(setup, "vx.degrees(values)")[0]
+        row(shape, f"{length:,}", number(seconds), f"{number(ratio)}x", round(memory / length))
+
+
+def edges(rng, options):
+    targets("Edges")
+    for kind in KINDS:
+        ratios = {}
+        for shape in USUAL:
+            inputs = fresh(rng, shape, 100_000)
+            ratios[shape] = best(peers.RUSTY[kind], inputs) / best(
+                partial(vx.graph, kind=kind), inputs
+            )
+        shape = min(ratios, key=ratios.get)
+        target(
+            f"Edges against pyrustygraph, {kind}: worst of five is {shape}", ratios[shape], "x", 2
+        )
+        inputs = fresh(rng, "noise", 100_000)
+        theirs = best(
+            peers.TS2VG[kind](directed="top_to_bottom", weighted="distance").build, inputs
+        )
+        ours = best(
+            partial(vx.graph, kind=kind, directed="top_to_bottom", weight="distance"), inputs
+        )
+        target(f"Weighted and directed against ts2vg, {kind}", theirs / ours, "x", 10)
+        times = {}
+        for length in (10_000, 100_000):
+            inputs = fresh(rng, "noise", length)
+            times[length] = best(partial(vx.degrees, kind=kind, penetrable=2), inputs)
+            theirs, whole = capped(
+                partial(peers.ts2vg_degrees, kind=kind, penetrable_limit=2), inputs[:1]
+            )
+            job = f"`penetrable=2` against ts2vg, {kind}, n = {length:,}" + ", a lower bound" * (
+                not whole
+            )
+            target(job, theirs * length / times[length], "x", 50)
+        target(
+            f"The same, {kind}: ten times the input", times[100_000] / times[10_000], "x", most=15
+        )
+
+
+def batches(rng, options):
+    targets("Many short series, and streams")
+    block = rng.normal(size=(100_000, 200))
+    frame = pl.DataFrame({"group": np.arange(10**6) // 100, "value": block[:5000].ravel()})
+    for kind in KINDS:
+        loop = repeated(partial(peers.rusty_loop, block[:20_000], kind), 2) * 5
+        ours = repeated(partial(vx.degrees, block.T, kind=kind))
+        target(f"100,000 series of 200 against a pyrustygraph loop, {kind}", loop / ours, "x", 10)
+        groups = block[:5000].reshape(-1, 100)
+        loop = repeated(partial(peers.rusty_loop, groups, kind))
+        over = partial(frame.select, pl.col("value").vx.degree(kind=kind).over("group"))
+        target(
+            f"`.over` with 10,000 groups of 100 against the same, {kind}",
+            loop / repeated(over),
+            "x",
+            1,
+        )
+    samples = rng.normal(size=200_000).tolist()
+    single = repeated(lambda: list(map(vx.Stream().push, samples)), 2)
+    target("`Stream.push` of one sample", single / len(samples) * 1e6, " µs", most=3)
+    setup = "values = rng.normal(size=(200, 10_000)); vx.degrees(values[0])"
+    calls = ("list(map(vx.Stream().push, values))", "vx.degrees(values.ravel())")
+    streamed, whole = (apart(setup, call, RAYON_NUM_THREADS="1")[0] for call in calls)
+    target("Pushes of 10,000 against `vx.degrees`, one thread", streamed / whole, "x", most=2)
