@@ -24,7 +24,7 @@ impl<'a> Lookout<'a> {
 
     /// What each of a few distinct rows sees, in no order.
     pub fn views(&self, rows: &[usize], direction: Direction, run: Run) -> Result<Vec<Vec<usize>>> {
-        let last = self.forwards.0.len() - 1;
+        let last = self.forwards.0.len().saturating_sub(1);
         let mut views = vec![Vec::new(); rows.len()];
         let mut look = |series: &Series, terrain: &Terrain, mirrored: bool| {
             let place = |row: usize| if mirrored { last - row } else { row };

@@ -83,7 +83,7 @@ fn fit_parent<S: Simd>(
     let summit = f64x4::from_fn(simd, |child| children[child].summit).reduce_max();
     let line = fit(ground.axis, stamps, tops, summit);
     // Lines over lines drift ever higher above the rows, so some levels go back to them.
-    if level % REFITTED_EVERY != 0 || matches!(ground.axis, Axis::Level) {
+    if !level.is_multiple_of(REFITTED_EVERY) || matches!(ground.axis, Axis::Level) {
         return line;
     }
     let leaves = width(level) / LEAF;
