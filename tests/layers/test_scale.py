@@ -48,7 +48,8 @@ def assert_expected(study):
 
 
 @pytest.mark.parametrize(
-    "form", ["file", "folder", "lazy", "shuffled", "long", "partitioned", "coded"]
+    "form",
+    ["file", "folder", "lazy", "shuffled", "long", "partitioned", "by year", "indexed", "coded"],
 )
 def test_a_few_windows_are_read_at_a_time(form, reads, tmp_path):
     data = tmp_path / "prices.parquet"
@@ -59,6 +60,15 @@ def test_a_few_windows_are_read_at_a_time(form, reads, tmp_path):
     elif form == "partitioned":
         LONG.write_parquet(tmp_path, partition_by="ticker")
         data = tmp_path
+    elif form == "by year":
+        WIDE.to_pandas().assign(batch=WIDE["time"].dt.year()).to_parquet(
+            tmp_path, partition_cols=["batch"]
+        )
+        data = tmp_path
+    elif form == "indexed":
+        WIDE.with_columns(year=pl.col("time").dt.year()).to_pandas().sample(
+            frac=1, random_state=0
+        ).to_parquet(data)
     elif form == "lazy":
         data = WIDE.lazy()
     else:

@@ -66,6 +66,7 @@ def test_weights_count_days_seconds_or_months():
     ) == [60, 3540]
     assert lengths(np.array(["2020-01", "2020-02", "2020-04"], "M8[M]")) == [1, 2]
     assert lengths([dt.time(9), dt.time(9, 1), dt.time(10)]) == [60, 3540]
+    assert lengths(pl.Series(["0.5", "1.0", "3.5"]).cast(pl.Decimal(5, 1))) == [0.5, 2.5]
     prices = pl.Series(["1.50", "1.25"]).cast(pl.Decimal(10, 2))
     assert vx.graph(prices, weight="v_distance").weights.tolist() == [-0.25]
 

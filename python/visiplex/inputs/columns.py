@@ -17,6 +17,11 @@ _CLOSES = (
     r"last|price|zuletzt",
 )
 _FIELDS = (*_CLOSES, r"high|hoch", r"low|tief", r"open|erster|eröffnung", r"volume|vol\.?|volumen")
+# In capitals these may be tickers.
+_BOOKKEEPING = re.compile(
+    r"__index_level_\d+__|Unnamed: 0|index|[Yy]ear|[Qq]uarter|[Mm]onth|[Dd]ay"
+)
+LABEL_TYPES = (pl.String, pl.Categorical, pl.Enum)
 _HIGH, _LOW = len(_CLOSES), len(_CLOSES) + 1
 _NAMED_FIELD = [
     re.compile(rf"(?:(.+?)[ ._])??(?:{field})|(?:{field})[ ._](.+)", re.IGNORECASE)
@@ -63,7 +68,10 @@ def value_columns(
         if len(free) == 1:
             refuse_text(free[0])
         raise InputError(f"no column holds values. The columns are {listing(frame.columns)}.")
-    chosen = _closes([column.name for column in numeric]) or [column.name for column in numeric]
+    names = [column.name for column in numeric if not _numbers_rows(column)] or [
+        c.name for c in numeric
+    ]
+    chosen = _closes(names) or names
     if one and len(chosen) > 1:
         filled = [name for name in chosen if frame[name].null_count() < frame.height]
         if len(filled) != 1:
@@ -72,6 +80,11 @@ def value_columns(
             )
         return filled
     return chosen
+
+
+def _numbers_rows(column: pl.Series) -> bool:
+    """Whether a column is a row index or a part of the date, as frames often carry along."""
+    return column.dtype.is_integer() and _BOOKKEEPING.fullmatch(column.name) is not None
 
 
 def _reads_as_values(column: pl.Series) -> bool:
@@ -101,8 +114,9 @@ def _closes(names: list[str]) -> list[str]:
 
 def label_column(frame: pl.DataFrame, time: str, taken: Collection[str | None]) -> str | None:
     """The only column of names that explains why times repeat, as in a long table."""
-    texts = (pl.String, pl.Categorical, pl.Enum)
-    labels = [c.name for c in frame if c.name not in taken and c.name != time and c.dtype in texts]
+    labels = [
+        c.name for c in frame if c.name not in taken and c.name != time and c.dtype in LABEL_TYPES
+    ]
     if not labels or 3 * frame[time].n_unique() > 2 * frame.height:
         return None
     rows = frame.n_unique()

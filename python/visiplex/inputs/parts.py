@@ -9,7 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from visiplex.errors import InputError
-from visiplex.inputs.files import find_time_column, scan_parquet, without_codes
+from visiplex.inputs.columns import LABEL_TYPES
+from visiplex.inputs.files import columns_as_stored, find_time_column, scan_parquet, without_codes
 from visiplex.inputs.files.names import literal
 from visiplex.inputs.frames import Source, is_path
 from visiplex.inputs.table import Layout, Table, choose_layout, chosen_series, load_table
@@ -90,14 +91,13 @@ class OnDisk:
         times, frame = self.timeline.times, self.query.frame
         if times is None or self.in_order:
             return replace(self.query, frame=frame.slice(start, end - start)), start
-        # Python's datetimes would drop nanoseconds.
-        first, last = (pl.lit(times.slice(row, 1)).first() for row in (start, end - 1))
-        if getattr(times.dtype, "time_unit", None) != "ns":
-            first, last = (pl.lit(times[row], times.dtype) for row in (start, end - 1))
-        rows = frame.filter(pl.col(times.name).is_between(first, last))
-        return replace(self.query, frame=rows), times.search_sorted(times.slice(start, 1), "left")[
-            0
-        ]
+        # By way of numbers, since Python's datetimes would drop nanoseconds.
+        first, last = times.gather([start, end - 1]).to_physical()
+        within = pl.col(times.name).is_between(
+            *(pl.lit(t).cast(times.dtype) for t in (first, last))
+        )
+        row = times.to_physical().search_sorted(first, "left")
+        return replace(self.query, frame=frame.filter(within)), row
 
 
 def on_disk(
@@ -116,9 +116,13 @@ def on_disk(
     if frame is None or not isinstance(time, str | None):
         return None
     head, rows = _collect(frame.head(_SAMPLE_ROWS)), _collect(frame.select(pl.len())).item()
+    if is_path(data):
+        if (kept := columns_as_stored(head, time)) is None:
+            return None
+        frame, head = frame.select(kept), head.select(kept)
     time = find_time_column(head.schema, time)
     # Text needs the whole file to say what it means: dates, or numbers with a stray word.
-    labels = [name for name in head.columns if head[name].dtype == pl.String]
+    labels = [name for name in head.columns if head[name].dtype in LABEL_TYPES]
     plain = (time is None and not labels and by is None) or (
         time is not None and time not in labels
     )

@@ -87,8 +87,8 @@ def is_dated(times: Times | None) -> bool:
 def ticks_of(times: Times) -> NDArray[Any]:
     """Times as int64, or as float64 if they have fractions."""
     if isinstance(times, pl.Series):
-        exact = times.to_physical()
-        times = (exact.cast(pl.Float64) if exact.dtype == pl.Int128 else exact).to_numpy()
+        beyond_numpy = times.dtype.is_decimal() or times.dtype == pl.Int128
+        times = (times.cast(pl.Float64) if beyond_numpy else times.to_physical()).to_numpy()
     if times.dtype.kind == "u" and len(times) and times.max() >= 2**63:
         return signed(times)
     if times.dtype.kind == "f" and times.dtype.itemsize < 8:

@@ -140,10 +140,11 @@ class Snapshots(Result):
 
     def _headline(self) -> str:
         every = counted(self.every, "row") if isinstance(self.every, int) else self.every
+        missing = f", {counted(self.missing, 'value')} missing" if self.missing else ""
         of = f" of {self.value!r}" if self.value else ""
         return (
             f"{counted(self.summary.height, 'window')}, every {every}, over {len(self.names):,} "
-            f"series{of}: {self.kind} layers, spaced by {self.spacing}"
+            f"series{of}: {self.kind} layers, spaced by {self.spacing}{missing}"
         )
 
     def _preview(self) -> pl.DataFrame:

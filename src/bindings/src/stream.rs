@@ -2,7 +2,7 @@
 
 use numpy::{PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
-use visiplex_visibility::{Clock, Series, Stream, Values};
+use visiplex_visibility::{Series, Stream, Values};
 
 use crate::arrays::Samples;
 use crate::graphs::in_column;
@@ -65,11 +65,9 @@ impl Streams {
     }
 
     /// The past degree of one more float of the only series, with no array to build.
-    #[pyo3(signature = (value, tick=None))]
-    fn push_one(&mut self, py: Python<'_>, value: f64, tick: Option<i64>) -> PyResult<i32> {
+    fn push_one(&mut self, py: Python<'_>, value: f64) -> PyResult<i32> {
         let (values, mut degree) = ([value], [0]);
-        let clock = if tick.is_some() { Clock::Ticks(tick.as_slice().into()) } else { Clock::Rows };
-        let sample = Series { clock, ..Values::Doubles(values[..].into()).into() };
+        let sample = Series::from(Values::Doubles(values[..].into()));
         let (before, stream) = (self.rows(), &mut self.streams[0]);
         compute(py, 0, |run| {
             sample.check_finite().and_then(|()| stream.push(&sample, &[], run, &mut degree))

@@ -2,13 +2,14 @@
 
 from visiplex.inputs.files.binary import scan_parquet
 from visiplex.inputs.files.dates import parse_times
-from visiplex.inputs.files.loading import Loaded, load, read, without_codes
+from visiplex.inputs.files.loading import Loaded, columns_as_stored, load, read, without_codes
 from visiplex.inputs.files.names import find_column, find_time_column
 from visiplex.inputs.files.options import ReadOptions
 
 __all__ = [
     "Loaded",
     "ReadOptions",
+    "columns_as_stored",
     "find_column",
     "find_time_column",
     "load",

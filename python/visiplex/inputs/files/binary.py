@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from visiplex.errors import InputError
-from visiplex.inputs.files.names import unnamed
+from visiplex.inputs.files.names import dated_columns, unnamed
 from visiplex.inputs.files.sources import Source
 
 
@@ -41,7 +41,9 @@ def scan_parquet(path: Path) -> pl.LazyFrame:
         part = scan_parquet(file)
         keys = (name.split("=", 1) for name in file.parent.relative_to(root).parts)
         pairs = [key for key in keys if len(key) == 2 and key[0] not in part.collect_schema()]
-        parts.append(part.with_columns(pl.lit(value).alias(key) for key, value in pairs))
+        # Beside a time column a key only sorts the files, so part=3 must not pass for a value.
+        kind = pl.Categorical if dated_columns(part.collect_schema()) else pl.String
+        parts.append(part.with_columns(pl.lit(value, kind).alias(key) for key, value in pairs))
     for file, part in zip(files, parts, strict=True):
         if set(part.collect_schema()) != set(parts[0].collect_schema()):
             raise InputError(f"{file.name!r} has other columns than {files[0].name!r}.")

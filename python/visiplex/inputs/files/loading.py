@@ -93,6 +93,18 @@ def _load(path: str, options: Options) -> Loaded:
     return _finish(tabulate(grid, options), options)
 
 
+def columns_as_stored(head: pl.DataFrame, time: str | None) -> list[str] | None:
+    """The columns that `read` would keep of a file that starts like this, if it would neither
+    parse nor join any. Only such a file can be read in parts."""
+    try:
+        frame = _finish(Table(head.clone()), Options(time=time)).frame
+    except InputError:
+        return None
+    stored = head.cast({pl.Decimal: pl.Float64}).schema
+    unchanged = all(stored.get(name) == dtype for name, dtype in frame.schema.items())
+    return frame.columns if unchanged else None
+
+
 def without_codes(frame: pl.DataFrame, time: str | None) -> pl.DataFrame:
     """Make the fill codes null in a part of a file that is too large to load."""
     table = Table(frame)
