@@ -93,9 +93,8 @@ class OnDisk:
             return replace(self.query, frame=frame.slice(start, end - start)), start
         # By way of numbers, since Python's datetimes would drop nanoseconds.
         first, last = times.gather([start, end - 1]).to_physical()
-        within = pl.col(times.name).is_between(
-            *(pl.lit(t).cast(times.dtype) for t in (first, last))
-        )
+        low, high = (pl.lit(tick).cast(times.dtype) for tick in (first, last))
+        within = pl.col(times.name).is_between(low, high)
         row = times.to_physical().search_sorted(first, "left")
         return replace(self.query, frame=frame.filter(within)), row
 

@@ -99,3 +99,8 @@ def test_any_bytes_give_a_frame_or_a_one_line_error(load_text, content):
     except InputError as error:
         outcome = str(error)
     assert isinstance(outcome, pl.DataFrame) or "\n" not in outcome
+
+
+def test_a_title_over_a_column_that_is_mostly_empty(load_text):
+    frame = load_text("Heat\n\n2000-01-01,0.5\n2000-01-02,\n2020-01-25,\n").frame
+    assert frame.to_series(1).to_list() == [0.5, None, None]
