@@ -9,12 +9,13 @@ cd "$away"
 uv venv --quiet --python "$root/.venv/bin/python" oldest
 uv pip install --quiet --python oldest --compile-bytecode --resolution lowest-direct \
     --requirements "$root/pyproject.toml" --all-extras
+uv pip freeze --quiet --python oldest >oldest.txt
 uv pip install --quiet --python oldest --no-deps "$root"/dist/*.whl
 oldest/bin/visiplex demo >demo.txt
 test -s visiplex-demo/snapshots.html
 test -f oldest/lib/*/site-packages/visiplex/py.typed
 # The manual's examples use every feature and every extra.
-uv pip install --quiet --python oldest pytest hypothesis pandas ts2vg
+uv pip install --quiet --python oldest --constraints oldest.txt pytest hypothesis pandas ts2vg
 oldest/bin/pytest -q -p no:cacheprovider "$root/tests/test_docs.py" "$root/tests/test_expressions.py"
 
 rm -r visiplex-demo

@@ -12,6 +12,36 @@ _Ints: TypeAlias = NDArray[np.int32]
 _Rows: TypeAlias = NDArray[np.int64]
 _Floats: TypeAlias = NDArray[np.float64]
 
+__all__ = [
+    "MEASURES",
+    "Streams",
+    "__version__",
+    "best_samples",
+    "coupled_maps",
+    "cross",
+    "decimals",
+    "degrees",
+    "edge_overlap",
+    "edges",
+    "events_holding",
+    "instruction_set",
+    "laser",
+    "layer_bins",
+    "layer_degrees",
+    "leading_events",
+    "measures",
+    "pairwise",
+    "peaks",
+    "penetrations",
+    "point_downhill",
+    "rank_order",
+    "ranks",
+    "spanning_tree",
+    "stretch_degrees",
+    "study_windows",
+    "weigh",
+]
+
 __version__: str
 MEASURES: list[str]
 

@@ -80,7 +80,7 @@ def study(
     for batch in batches(bounds, rows_each, windows_each):
         # One row more, to tell whether the first is stale.
         part, first = data.part(max(int(bounds[batch][0, 0]) - 1, 0), int(bounds[batch][-1, 1]))
-        seen = int(bounds[batch.start - 1, 1]) - first if batch.start else 0
+        seen = max(int(bounds[batch.start - 1, 1]) - first, 0) if batch.start else 0
         tasks.append(Task(part, bounds[batch] - first, asked, seen))
     found = Findings([], [])
     for some in tracked(_run(tasks, executor), "Windows", len(tasks)):

@@ -157,7 +157,7 @@ def node_table(values: pl.Series, times: Times | None, degrees: NDArray[np.int32
             "degree": degrees,
         }
     )
-    return frame.drop_nulls("value").drop_nans("value")
+    return (frame.drop_nans("value") if values.dtype.is_float() else frame).drop_nulls("value")
 
 
 def distribution(degrees: pl.Series) -> pl.DataFrame:

@@ -104,3 +104,10 @@ def test_any_bytes_give_a_frame_or_a_one_line_error(load_text, content):
 def test_a_title_over_a_column_that_is_mostly_empty(load_text):
     frame = load_text("Heat\n\n2000-01-01,0.5\n2000-01-02,\n2020-01-25,\n").frame
     assert frame.to_series(1).to_list() == [0.5, None, None]
+
+
+def test_the_spaces_in_dates_are_no_separator(load_text):
+    frame = load_text("17 Jul 1900\t8.5\n25 Oct 2000\t***\n06 Jun 2018\t***\n").frame
+    assert frame.row(0) == (date(1900, 7, 17), 8.5)
+    frame = load_text("July 17, 1900;8.5\nMay 25, 2000;***\nJune 06, 2018;***\n").frame
+    assert frame.row(0) == (date(1900, 7, 17), 8.5)

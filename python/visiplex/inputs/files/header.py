@@ -21,7 +21,7 @@ def find_header(above: list[Row], comments: list[Row], first: Row, profile: Prof
             break
         block.insert(0, row)
     full = [row for row in block if _names_most(row, profile)]
-    if profile.is_dated and len(first.cells) > 1:  # one name over dates and values is a title
+    if profile.is_dated:  # one name over dates and values is a title
         full = [row for row in full if len(row.cells) > 1 or heads_times(row.cells[0])]
     if not full:
         # NumPy and many data centres write the header as a comment.

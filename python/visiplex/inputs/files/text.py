@@ -17,6 +17,10 @@ _COMMENT = re.compile(r"\s*(?:#(?!N/?[AV]\b|[A-Z/0]+[!?]|#{3,}[,;\t])+|%+ |//|``
 _DECIMAL_COMMAS = re.compile(
     r"(?=.*[;\t|])(?:[^,]|(?<=[0-9]),(?=[0-9]))*|[-/:.0-9]+(?: -?(?:0|[1-9][0-9.]*)(?:,[0-9]+)?)+"
 )
+# The gaps in 11 Jun 2034 or June 11, 2034, or before a time of day, are no sign of a separator.
+_SPACED_DATE = re.compile(
+    r"\b(?:[0-9]{1,2} [^\W\d_]{3,9}|[^\W\d_]{3,9} [0-9]{1,2},) [0-9]{4}\b|[0-9] [0-9]{1,2}:[0-9]{2}"
+)
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 25, 8000
 
 
@@ -104,6 +108,7 @@ def _sniff(lines: list[str], decimal: str | None) -> str:
     count = max(2, min(_SAMPLE_LINES, _SAMPLE_CHARACTERS // max(map(len, data), default=1)))
     middle = data[max(0, len(data) - count) // 2 :][:count]
     sample = "\n".join(re.sub(" +", " ", line.strip(" \n")) for line in middle)
+    sample = _SPACED_DATE.sub(lambda date: re.sub(",? ", "-", date[0]), sample)
     has_decimal_commas = all(map(_DECIMAL_COMMAS.fullmatch, sample.split("\n")))
     commas_part = not has_decimal_commas and (decimal != "," or '"' in sample)
     candidates = [";", "\t", "|", " "] + ([","] if commas_part else [])
