@@ -5,6 +5,7 @@ from datetime import date, datetime, time
 
 import numpy as np
 import polars as pl
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -101,8 +102,9 @@ def test_any_bytes_give_a_frame_or_a_one_line_error(load_text, content):
     assert isinstance(outcome, pl.DataFrame) or "\n" not in outcome
 
 
-def test_a_title_over_a_column_that_is_mostly_empty(load_text):
-    frame = load_text("Heat\n\n2000-01-01,0.5\n2000-01-02,\n2020-01-25,\n").frame
+@pytest.mark.parametrize("title", ["Heat\n\n", "# Heat\n"])
+def test_a_title_over_a_column_that_is_mostly_empty(load_text, title):
+    frame = load_text(title + "2000-01-01,0.5\n2000-01-02,\n2020-01-25,\n").frame
     assert frame.to_series(1).to_list() == [0.5, None, None]
 
 
@@ -111,3 +113,8 @@ def test_the_spaces_in_dates_are_no_separator(load_text):
     assert frame.row(0) == (date(1900, 7, 17), 8.5)
     frame = load_text("July 17, 1900;8.5\nMay 25, 2000;***\nJune 06, 2018;***\n").frame
     assert frame.row(0) == (date(1900, 7, 17), 8.5)
+
+
+def test_missing_marks_among_spaced_decimal_commas(load_text):
+    frame = load_text("Date a b\n13.07.1868 -6,77 null\n25.01.2020 16,87 2,5\n").frame
+    assert frame.row(1) == (date(2020, 1, 25), 16.87, 2.5)

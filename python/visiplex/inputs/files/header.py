@@ -25,7 +25,8 @@ def find_header(above: list[Row], comments: list[Row], first: Row, profile: Prof
         full = [row for row in full if len(row.cells) > 1 or heads_times(row.cells[0])]
     if not full:
         # NumPy and many data centres write the header as a comment.
-        fitting = [r for r in comments if r.line < first.line and len(r.cells) == profile.width]
+        width = max(profile.width, 1 + profile.is_dated)
+        fitting = [r for r in comments if r.line < first.line and len(r.cells) == width]
         timed = [row for row in fitting if any(map(heads_times, row.cells))]
         return timed[:1] or [row for row in fitting if row.line == first.line - 1]
 

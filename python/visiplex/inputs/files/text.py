@@ -15,7 +15,8 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 _COMMENT = re.compile(r"\s*(?:#(?!N/?[AV]\b|[A-Z/0]+[!?]|#{3,}[,;\t])+|%+ |//|```)")
 # A line with another separator, whose commas all stand inside numbers: 1,5;2,5 or 1880 -0,19.
 _DECIMAL_COMMAS = re.compile(
-    r"(?=.*[;\t|])(?:[^,]|(?<=[0-9]),(?=[0-9]))*|[-/:.0-9]+(?: -?(?:0|[1-9][0-9.]*)(?:,[0-9]+)?)+"
+    r"(?=.*[;\t|])(?:[^,]|(?<=[0-9]),(?=[0-9]))*"
+    r"|[-/:.0-9]+(?: -?(?:0|[1-9][0-9.]*)(?:,[0-9]+)?| [A-Za-z*]{1,4})+"
 )
 # The gaps in 11 Jun 2034 or June 11, 2034, or before a time of day, are no sign of a separator.
 _SPACED_DATE = re.compile(
