@@ -1,5 +1,6 @@
 """Each feature through NumPy, Polars and the command line, and the cost of getting started."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -65,7 +66,10 @@ def interfaces(rng, options):
 def start(rng, options):
     targets("Getting started")
     script = "import numpy, polars, timeit; print(timeit.timeit('import visiplex', number=1))"
-    seconds = min(float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(5))
+    # An installed package has its bytecode cached.
+    cached = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    runs = (subprocess.check_output([sys.executable, "-c", script], env=cached) for _ in range(5))
+    seconds = min(map(float, runs))
     target("`import visiplex` beyond NumPy and Polars", seconds * 1e3, " ms", most=50)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "prices.csv")

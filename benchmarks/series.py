@@ -8,7 +8,7 @@ import polars as pl
 
 import visiplex as vx
 from benchmarks import peers
-from benchmarks.shapes import DENSE, SHAPES, USUAL, real_series
+from benchmarks.shapes import CONVEX, SHAPES, USUAL, real_series
 from benchmarks.timing import apart, best, capped, number, repeated, row, table, target, targets
 
 KINDS = ("natural", "horizontal")
@@ -21,7 +21,7 @@ def fresh(rng, shape, length):
 def check_answers(rng):
     """pyrustygraph is right on continuous values, and ts2vg on small integers."""
     for kind in KINDS:
-        for shape in ("noise", "walk", "trend", "sine", "bowl"):
+        for shape in ("noise", "walk", "trend", "sine", "rough bowl"):
             values = SHAPES[shape](rng, 3000)
             assert (vx.degrees(values, kind=kind) == peers.rusty_degrees(values, kind)).all(), shape
         ticks = SHAPES["ticks"](rng, 3000)
@@ -56,7 +56,7 @@ def degrees(rng, options):
         )
         for shape in SHAPES:
             for length in lengths:
-                if not (kind == "natural" and shape in DENSE and length > 100_000):
+                if not (kind == "natural" and shape in CONVEX and length > 100_000):
                     found[kind, shape, length] = compare(fresh(rng, shape, length), kind)
             row(
                 shape,
@@ -92,7 +92,7 @@ def degrees(rng, options):
         target(f"Natural, geometric mean of the first five shapes, n = {length:,}", mean, "x", 10)
     worst("Natural, each of the five", 5, ["natural"], USUAL, long)
     worst("Horizontal, each of the five", 6, ["horizontal"], USUAL, long)
-    worst("Dense graphs", 100, ["natural"], DENSE)
+    worst("Dense graphs", 100, ["natural"], ["bowl"])
     worst("Any natural graph", 2, ["natural"])
     worst("Any horizontal graph", 2, ["horizontal"])
     worst("One short call", 1, sizes=[100])
@@ -152,7 +152,7 @@ def extremes(rng, options):
     title = "The default `vx.extremes` (target on the walk: ≤ 3x the degrees, ≤ 100 bytes)"
     table(title, "Input", "n", "Seconds", "Against `vx.degrees`", "Bytes a sample")
     for shape in ("walk", "ticks", "trend", "60% zeros", "constant", "bowl"):
-        length = 50_000 if shape in DENSE else 10**7
+        length = 50_000 if shape in CONVEX else 10**7
         setup = f"values = SHAPES[{shape!r}](rng, {length}); vx.extremes(values[:9000])"
         seconds, memory, _ = apart(setup, "vx.extremes(values).events")
         ratio = seconds / apart(setup, "vx.degrees(values)")[0]

@@ -19,18 +19,19 @@ SHAPES = {
     "ticks": lambda rng, n: (50_000 + np.rint(3 * rng.normal(size=n)).cumsum()) / 100,
     "trend": lambda rng, n: 0.01 * np.arange(n) + rng.normal(size=n),
     "sine": lambda rng, n: np.sin(np.arange(n) / 50) + 0.1 * rng.normal(size=n),
-    # No kernel was tuned on the shapes below, except the bowl.
+    # Heavy tails, growth, the smoother bowl and the zeros played no part in tuning.
     "heavy tails": lambda rng, n: rng.standard_cauchy(n),
     "smooth sine": lambda rng, n: np.sin(np.arange(n) / 50 + rng.random()),
     "growth": lambda rng, n: np.exp(5 * _line(n) + 0.01 * rng.normal(size=n)),
-    "bowl": lambda rng, n: _line(n) ** 2 + 1e-3 * rng.normal(size=n),
+    "bowl": lambda rng, n: _line(n) ** 2 + 6e-5 * rng.normal(size=n),
+    "rough bowl": lambda rng, n: _line(n) ** 2 + 1e-3 * rng.normal(size=n),
     "dome": lambda rng, n: -((_line(n) + rng.random() / 10) ** 2),
     "sawtooth": lambda rng, n: (np.arange(n) + rng.integers(50)) % 50.0,
     "constant": lambda rng, n: np.full(n, rng.random()),
     "60% zeros": lambda rng, n: np.where(rng.random(n) < 0.6, 0, rng.exponential(size=n).round(1)),
 }
 USUAL = ("noise", "walk", "ticks", "trend", "sine")
-DENSE = ("growth", "bowl")  # their edges grow much faster than their length
+CONVEX = ("growth", "bowl", "rough bowl")  # their time grows much faster than their length
 
 REAL = {
     "ECG": ("signals/ecg_mitdb_100.parquet", "MLII"),

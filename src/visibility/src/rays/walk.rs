@@ -18,7 +18,7 @@ use crate::rule::Span;
 /// Packets under way at once.
 const WALKERS: usize = 32;
 /// Leaves this near are nearly always seen, so testing their lines first would be wasted.
-const ALWAYS_SCANNED: usize = 2;
+const ALWAYS_SCANNED: usize = 1;
 /// Tiles that are handed over together.
 const HANDFUL: usize = 512;
 
