@@ -15,6 +15,7 @@ SUITES = {
         studies.finance,
         studies.scale,
         series.degrees,
+        series.dense,
         series.spellings,
         series.threads,
         series.extremes,

@@ -92,11 +92,22 @@ def degrees(rng, options):
         target(f"Natural, geometric mean of the first five shapes, n = {length:,}", mean, "x", 10)
     worst("Natural, each of the five", 5, ["natural"], USUAL, long)
     worst("Horizontal, each of the five", 6, ["horizontal"], USUAL, long)
-    worst("Dense graphs", 100, ["natural"], ["bowl"])
     worst("Any natural graph", 2, ["natural"])
     worst("Any horizontal graph", 2, ["horizontal"])
     worst("One short call", 1, sizes=[100])
-    target("Noisy bowl, n = 20,000", compare([SHAPES["bowl"](rng, 20_000)], "natural")[1], "x", 50)
+
+
+def dense(rng, options):
+    """The peers run to the end here, as a start of the bowl says little about the whole."""
+    targets("Dense natural graphs")
+    for length in (10_000, 20_000, 30_000):
+        values = SHAPES["bowl"](rng, length)
+        calls = (
+            partial(peer, values, "natural") for peer in (peers.rusty_degrees, peers.ts2vg_degrees)
+        )
+        ratio = min(repeated(call, 1) for call in calls) / repeated(partial(vx.degrees, values))
+        each = vx.degrees(values).mean() / 2
+        target(f"Bowl, n = {length:,}, {each:,.0f} edges a sample", ratio, "x", 100)
 
 
 def spellings(rng, options):
