@@ -214,8 +214,14 @@ def graph(
             in_degree=pl.Series(result.in_degrees[rows]),
             out_degree=pl.Series(result.out_degrees[rows]),
         )
-    say([f"The {kind} graph of {values.name!r}, spaced by {table.clock.spacing}", *table.notes])
-    deliver(distribution(frame["degree"]) if show == "distribution" else frame, output, result)
+    title = f"The {kind} graph of {values.name!r} in {table.source}"
+    say([f"{title}, spaced by {table.clock.spacing}", *table.notes])
+    deliver(
+        distribution(frame["degree"]) if show == "distribution" else frame,
+        output,
+        result,
+        title=title,
+    )
 
 
 @app.command(epilog="Example: visiplex features eeg.csv --every 1000 --exclude class")

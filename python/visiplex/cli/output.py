@@ -18,7 +18,7 @@ _ROWS_A_WRITE = 100_000
 
 
 class Report(Protocol):
-    def write_html(self, path: Path) -> None: ...
+    def write_html(self, path: Path, *, title: str | None = None) -> None: ...
 
 
 def check_target(output: Path | None, inputs: Sequence[str], pages: bool = True) -> None:
@@ -47,6 +47,7 @@ def deliver(
     output: Path | None,
     report: Report | None = None,
     brief: pl.DataFrame | None = None,
+    title: str | None = None,
 ) -> None:
     """`brief` stands for the frame on a terminal."""
     ending = output.suffix.lower() if output else None
@@ -55,7 +56,7 @@ def deliver(
     elif output is None:
         _pipe(_as_text(frame))
     elif ending == ".html" and report is not None:
-        report.write_html(output)
+        report.write_html(output, title=title)
     else:
         write_whole(
             output, frame.write_parquet if ending == ".parquet" else _as_text(frame).write_csv
