@@ -93,16 +93,14 @@ def features(
     series = None if table.groups is None else table.groups.select("start", "end").to_numpy()
     rule = rule_of(kind, penetrable, max_span, table.times, series)
     if multiplex or (multiplex is None and table.groups is not None and table.values.width > 1):
-        shared = [_shared(table.rows(start, end)) for start, end in stretches.tolist()]
+        shared = _shared_frame([_shared(table.rows(*rows)) for rows in stretches.tolist()])
     else:
-        shared = None
+        shared = pl.DataFrame()
     frames = []
     for name in table.values.columns:
         own = as_frame(measure(table.samples(name), rule, stretches, max_edges))
         label = pl.Series("series", [name] * len(stretches), pl.String)
-        frames.append(
-            pl.DataFrame([label, *keys, *own, *([] if shared is None else _shared_frame(shared))])
-        )
+        frames.append(pl.DataFrame([label, *keys, *own, *shared]))
     result = pl.concat(frames)
     if table.groups is None:
         return result

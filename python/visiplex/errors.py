@@ -18,6 +18,11 @@ def listing(names: Iterable[object], most: int = 12) -> str:
     return ", ".join(quoted[:most]) + rest
 
 
+def first_line(error: BaseException) -> str:
+    """The cause that a library gives, without the advice or query plan that follows it."""
+    return str(error).partition("\n")[0]
+
+
 def check_choice(option: str, given: object, allowed: Collection[object]) -> None:
     """Refuse an option that is none of the allowed values."""
     if not (given is None or isinstance(given, str)) or given not in allowed:

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeGuard
 
 import numpy as np
 import polars as pl
 
-from visiplex.errors import InputError, listing
+from visiplex.errors import InputError, first_line, listing
 from visiplex.inputs.columns import value_columns
 from visiplex.inputs.files import Loaded, find_time_column, load
 from visiplex.inputs.files.names import literal, unused
@@ -40,8 +40,6 @@ def as_source(data: Any, time: Any, value: Any, axis: int) -> Source:
     named = time if isinstance(time, str) else None
     if isinstance(data, Source):
         source = data
-    elif isinstance(data, Loaded):
-        source = Source(data.frame, data.time, notes=data.notes)
     elif is_path(data):
         source = from_file(data, load(data, time=named))
     elif isinstance(data, list | tuple) and data and all(map(is_path, data)):
@@ -66,7 +64,7 @@ def as_source(data: Any, time: Any, value: Any, axis: int) -> Source:
             hint = " Pass axis=1 if each row is a series." if len(times) == frame.width else ""
             raise InputError(f"there are {len(times):,} times for {frame.height:,} rows.{hint}")
         frame = pl.DataFrame([times.alias(chosen), *frame])
-    return Source(frame, chosen, source.by, source.name, source.notes, source.from_array)
+    return replace(source, frame=frame, time=chosen)
 
 
 def from_file(path: str | os.PathLike[str], loaded: Loaded) -> Source:
@@ -122,8 +120,7 @@ def _from_frame(data: Any) -> Source | None:
         if hasattr(data, "__arrow_c_stream__"):
             return Source(pl.DataFrame(data))
     except (pl.exceptions.PolarsError, TypeError) as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(f"the data cannot be read as a frame: {cause}") from error
+        raise InputError(f"the data cannot be read as a frame: {first_line(error)}") from error
     return None
 
 

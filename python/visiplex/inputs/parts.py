@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex.errors import InputError
+from visiplex.errors import InputError, first_line
 from visiplex.inputs.columns import LABEL_TYPES
 from visiplex.inputs.files import columns_as_stored, find_time_column, scan_parquet, without_codes
 from visiplex.inputs.files.names import literal
@@ -69,7 +69,8 @@ class Query:
     from_file: bool
 
     def read(self) -> Table:
-        frame, (time, values, by) = _collect(self.frame), vars(self.layout).values()
+        frame = _collect(self.frame)
+        time, values, by = self.layout.time, self.layout.values, self.layout.by
         if self.from_file:
             frame = without_codes(frame, time)
         source = Source(frame, time)
@@ -186,8 +187,7 @@ def _collect(query: pl.LazyFrame) -> pl.DataFrame:
     try:
         return query.collect(engine="streaming")
     except (OSError, pl.exceptions.PolarsError) as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(f"the data cannot be read: {cause}") from error
+        raise InputError(f"the data cannot be read: {first_line(error)}") from error
 
 
 def batches(bounds: NDArray[np.int64], rows_each: int, windows_each: int) -> list[slice]:

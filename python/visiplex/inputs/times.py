@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex.errors import InputError
+from visiplex.errors import InputError, first_line
 from visiplex.inputs.files import parse_times
 from visiplex.inputs.values import as_column, signed
 
@@ -66,8 +66,9 @@ def from_numpy(array: NDArray[Any]) -> pl.Series:
     try:
         return pl.Series(array.tolist())
     except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError) as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(f"times must all be numbers, or all be dates: {cause}") from error
+        raise InputError(
+            f"times must all be numbers, or all be dates: {first_line(error)}"
+        ) from error
 
 
 def _checked(times: NDArray[Any]) -> NDArray[Any]:

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex.errors import InputError, check_count
+from visiplex.errors import InputError, check_count, first_line
 from visiplex.inputs.times import is_dated
 from visiplex.limits import WINDOWS
 
@@ -82,8 +82,7 @@ def windows_of(
     try:
         start, end = _calendar(times, step, length)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(f"every={every!r} cannot cut these times: {cause}") from error
+        raise InputError(f"every={every!r} cannot cut these times: {first_line(error)}") from error
     bounds = np.column_stack([times.search_sorted(edge, "left") for edge in (start, end)]).astype(
         np.int64
     )
