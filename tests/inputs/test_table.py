@@ -108,3 +108,11 @@ def test_a_pandas_index_with_a_fixed_offset_keeps_its_midnights(offset):
     times = load_table(pd.DataFrame({"a": [1, 2]}, index)).times
     assert times.dt.strftime("%d %H:%M").to_list() == ["01 00:00", "02 00:00"]
     assert times.to_list() == list(index)
+
+
+def test_no_value_column_of_several_files_is_passed_over(tmp_path):
+    paths = [tmp_path / "a.csv", tmp_path / "b.csv"]
+    for path in paths:
+        path.write_text("x,y\n1,2\n3,4\n")
+    with pytest.raises(vx.InputError, match="value= must name one column"):
+        load_table(paths, value=["x", "y"])

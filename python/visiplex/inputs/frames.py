@@ -80,9 +80,11 @@ def from_files(files: Mapping[Any, Loaded], value: Any) -> Source:
     frames, used = [], []
     for name, (path, loaded) in zip(names, files.items(), strict=True):
         try:
-            (column,) = value_columns(loaded.frame, {loaded.time}, value, one=True)[:1]
+            column, *others = value_columns(loaded.frame, {loaded.time}, value, one=True)
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
+        if others:
+            raise InputError("each of several files is one series, so value= must name one column.")
         used.append(column)
         times = [pl.col(loaded.time).alias("time")] if loaded.time else []
         frames.append(loaded.frame.select(*times, pl.lit(name).alias(SERIES), value=column))
