@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::{i8x32, i32x8, prelude::*, u8x32, u8x64, u16x8};
-use visiplex_runtime::ones;
+use visiplex_runtime::{SET_BITS, ones};
 
 /// How many symbols get a bit of their own.
 pub(crate) const COMMON: usize = 8;
@@ -89,20 +89,6 @@ impl Layer {
         found
     }
 }
-
-/// The positions of the set bits of each byte.
-static SET_BITS: [[u16; 8]; 256] = {
-    let mut table = [[0; 8]; 256];
-    let mut cell = 0usize;
-    while cell < 256 * 8 {
-        let (byte, bit) = (cell / 8, cell % 8);
-        if byte >> bit & 1 == 1 {
-            table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u16;
-        }
-        cell += 1;
-    }
-    table
-};
 
 #[inline(always)]
 fn narrow<S: Simd>(simd: S, symbols: &[i32; 32]) -> i8x32<S> {

@@ -89,10 +89,17 @@ pub fn pieces(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<us
     numbers.map(move |piece| range.start.max(piece * size)..range.end.min((piece + 1) * size))
 }
 
+/// Like `Vec::reserve`, but a lack of memory is an error instead of an abort.
+#[inline]
+pub fn reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<()> {
+    let bytes = vector.len().saturating_add(more).saturating_mul(size_of::<T>());
+    vector.try_reserve(more).map_err(|_| Error::Memory(bytes))
+}
+
 /// Like `Vec::resize`, but a lack of memory is an error instead of an abort.
+#[inline]
 pub fn resize<T: Clone>(vector: &mut Vec<T>, len: usize, fill: T) -> Result<()> {
-    let more = len.saturating_sub(vector.len());
-    vector.try_reserve(more).map_err(|_| Error::Memory(len.saturating_mul(size_of::<T>())))?;
+    reserve(vector, len.saturating_sub(vector.len()))?;
     vector.resize(len, fill);
     Ok(())
 }
@@ -106,8 +113,8 @@ pub fn filled<T: Clone>(len: usize, fill: T) -> Result<Vec<T>> {
 
 /// Like `collect`, but a lack of memory is an error instead of an abort.
 pub fn collected<T>(items: impl Iterator<Item = T>) -> Result<Vec<T>> {
-    let (mut vector, most) = (Vec::new(), items.size_hint().1.unwrap_or(0));
-    vector.try_reserve(most).map_err(|_| Error::Memory(most.saturating_mul(size_of::<T>())))?;
+    let mut vector = Vec::new();
+    reserve(&mut vector, items.size_hint().1.unwrap_or(0))?;
     vector.extend(items);
     Ok(vector)
 }
@@ -122,6 +129,20 @@ pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
         position
     })
 }
+
+/// The positions of the set bits of each byte.
+pub static SET_BITS: [[u16; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut cell = 0usize;
+    while cell < 256 * 8 {
+        let (byte, bit) = (cell / 8, cell % 8);
+        if byte >> bit & 1 == 1 {
+            table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u16;
+        }
+        cell += 1;
+    }
+    table
+};
 
 /// Every instruction set that this processor runs, from the plainest to the best.
 pub fn levels() -> Vec<(&'static str, Level)> {

@@ -6,10 +6,12 @@ use std::sync::{Mutex, PoisonError};
 use fearless_simd::{dispatch, i32x8, prelude::*, u8x16, u8x32, u64x2};
 use visiplex_runtime::{Result, Run, pieces};
 
-use crate::rays::{self, Ground, LEAF, Terrain};
+use crate::horizons;
+use crate::rays::{self, Tile, Tree};
 use crate::rule::{Direction, Rule};
 use crate::series::Series;
 use crate::skyline::{self, Block, NEAR};
+use crate::terrain::{Ground, LEAF, Terrain};
 
 /// Writes the degree of each row into `out`, which must hold zeros. A missing row keeps its zero.
 pub fn degrees(
@@ -22,7 +24,12 @@ pub fn degrees(
     assert_eq!(series.len(), out.len(), "one degree a row");
     if !rule.is_skyline() {
         let terrain = Terrain::new(series, rule.kind, run)?;
-        return count_rays(&terrain.ground(series), rule, 0..series.len(), direction, run, out);
+        let ground = terrain.ground(series);
+        if horizons::serves(&ground, rule) {
+            return horizons::degrees(&ground, Vec::new(), direction, run, out).map(drop);
+        }
+        let tree = Tree::over(&ground, run)?;
+        return count_rays(&ground, &tree, rule, 0..series.len(), direction, run, out);
     }
     let mut slots: Vec<_> = out.chunks_mut(skyline::BLOCK).collect();
     let (_, between) = skyline::solve(series, &mut slots, run, &|block, out| {
@@ -69,31 +76,41 @@ pub(crate) fn count_block<S: Simd>(simd: S, block: &Block, direction: Direction,
 /// To count future degrees it must start at row 0.
 pub(crate) fn count_rays(
     ground: &Ground,
+    tree: &Tree,
     rule: &Rule,
     viewers: Range<usize>,
     direction: Direction,
     run: Run,
     out: &mut [i32],
 ) -> Result<()> {
-    let offset = viewers.end - out.len();
-    // A ray may land anywhere in the past. Threads hold this for a small share of their time.
-    let out = Mutex::new(out);
+    let (offset, out) = (viewers.end - out.len(), Mutex::new(out));
     run.map(pieces(viewers, rays::TASK), |viewers| {
-        rays::cast(ground, rule, viewers, run, |tiles| {
-            let mut out = out.lock().unwrap_or_else(PoisonError::into_inner);
-            dispatch!(run.level, simd => for tile in tiles {
-                let (by_lane, by_row) = count_tile(simd, tile.bits);
-                if direction != Direction::Future {
-                    add(simd, &mut out, (tile.packet as usize * LEAF).wrapping_sub(offset), by_lane);
-                }
-                if direction != Direction::Past {
-                    add(simd, &mut out, tile.leaf as usize * LEAF, by_row);
-                }
-            });
-            Ok(())
-        })
-    })?;
-    Ok(())
+        rays::cast(ground, tree, rule, viewers, run, count_tiles(&out, offset, direction, run))
+    })
+    .map(drop)
+}
+
+/// Adds tiles to `out`, which starts at row `offset`. A ray may land anywhere in the past, so
+/// threads share all of it. They hold the lock for a small share of their time.
+pub(crate) fn count_tiles(
+    out: &Mutex<&mut [i32]>,
+    offset: usize,
+    direction: Direction,
+    run: Run,
+) -> impl Fn(&[Tile]) -> Result<()> {
+    move |tiles| {
+        let mut out = out.lock().unwrap_or_else(PoisonError::into_inner);
+        dispatch!(run.level, simd => for tile in tiles {
+            let (by_lane, by_row) = count_tile(simd, tile.bits);
+            if direction != Direction::Future {
+                add(simd, &mut out, (tile.packet as usize * LEAF).wrapping_sub(offset), by_lane);
+            }
+            if direction != Direction::Past {
+                add(simd, &mut out, tile.leaf as usize * LEAF, by_row);
+            }
+        });
+        Ok(())
+    }
 }
 
 /// Adds a leaf's counts from `first` on. The leaf may stick out of `out` at either end.

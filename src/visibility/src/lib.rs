@@ -1,12 +1,14 @@
 //! Visibility graphs: samples in, degrees and edges out.
 //!
-//! Two kernels do the work. `skyline` builds the plain horizontal graph. `rays` builds the natural
-//! graph, and either kind once sight may pass through samples or has a limited span.
+//! `skyline` builds the plain horizontal graph, and `horizons` the plain natural one. `rays` tells
+//! what chosen samples see. It serves streams, and sight that passes through samples or has a
+//! limited span.
 
 mod cadence;
 mod decimal;
 mod degrees;
 mod edges;
+mod horizons;
 mod lookout;
 mod measures;
 mod overlap;
@@ -15,6 +17,7 @@ mod rule;
 mod series;
 mod skyline;
 mod stream;
+mod terrain;
 mod weights;
 
 pub use degrees::degrees;

@@ -2,34 +2,39 @@
 
 use visiplex_runtime::{Result, Run};
 
-use crate::rays::{self, Terrain};
+use crate::rays::{self, Tree};
 use crate::rule::{Direction, Kind};
 use crate::series::Series;
+use crate::terrain::Terrain;
 
 /// Answers "what does this sample see?" in time that grows with the answer, and O(n) memory.
 pub struct Lookout<'a> {
-    forwards: (&'a Series<'a>, Terrain),
+    forwards: (&'a Series<'a>, (Terrain, Tree)),
     /// Rays only run into the past, so the future is the past of the mirrored series.
-    backwards: (Series<'static>, Terrain),
+    backwards: (Series<'static>, (Terrain, Tree)),
 }
 
 impl<'a> Lookout<'a> {
     /// Prepares the plain graph of this kind.
     pub fn new(series: &'a Series<'a>, kind: Kind, run: Run) -> Result<Self> {
-        let forwards = (series, Terrain::new(series, kind, run)?);
+        let prepare = |series: &Series| {
+            let terrain = Terrain::new(series, kind, run)?;
+            Tree::over(&terrain.ground(series), run).map(|tree| (terrain, tree))
+        };
+        let forwards = (series, prepare(series)?);
         let mirrored = series.reversed()?;
-        let terrain = Terrain::new(&mirrored, kind, run)?;
-        Ok(Self { forwards, backwards: (mirrored, terrain) })
+        let prepared = prepare(&mirrored)?;
+        Ok(Self { forwards, backwards: (mirrored, prepared) })
     }
 
     /// What each of a few distinct rows sees, in no order.
     pub fn views(&self, rows: &[usize], direction: Direction, run: Run) -> Result<Vec<Vec<usize>>> {
         let last = self.forwards.0.len().saturating_sub(1);
         let mut views = vec![Vec::new(); rows.len()];
-        let mut look = |series: &Series, terrain: &Terrain, mirrored: bool| {
+        let mut look = |series: &Series, (terrain, tree): &(Terrain, Tree), mirrored: bool| {
             let place = |row: usize| if mirrored { last - row } else { row };
-            let viewers = rows.iter().map(|&row| place(row));
-            rays::cast_scattered(&terrain.ground(series), viewers, run, |tiles| {
+            let viewers = rows.iter().map(|&row| place(row)..place(row) + 1);
+            rays::cast_scattered(&terrain.ground(series), tree, viewers, run, |tiles| {
                 for tile in tiles {
                     // Each packet has one viewer.
                     let viewer = tile.edges().next().map(|(_, viewer)| place(viewer));

@@ -1,16 +1,22 @@
 //! Past degrees of samples as they arrive.
 
 use std::borrow::Cow;
+use std::sync::Mutex;
 
 use visiplex_runtime::{Result, Run};
 
-use crate::degrees::count_rays;
-use crate::rays::Terrain;
+use crate::degrees::{count_rays, count_tiles};
+use crate::horizons::{self, NEAR};
+use crate::rays::{self, Tree};
 use crate::rule::{Direction, Rule, Span};
 use crate::series::{Clock, Series, Values};
+use crate::terrain::{Ground, LEAF, Terrain};
 
 /// Rows out of sight are dropped once there are this many, and as many as are still in sight.
 const LEAST_DROPPED: usize = 4096;
+
+/// A push of this many rows is first solved on its own, as a batch would be.
+const LEAST_JOINED: usize = 1024;
 
 /// The history of one series, and the same terrain over it as a batch would build.
 pub struct Stream {
@@ -18,6 +24,7 @@ pub struct Stream {
     /// Its values are `Ints` only until the first one arrives and sets their type.
     history: Series<'static>,
     terrain: Terrain,
+    tree: Tree,
     dropped: usize,
 }
 
@@ -26,7 +33,7 @@ impl Stream {
     pub fn new(rule: Rule<'static>) -> Self {
         let (history, terrain) =
             (Values::Ints(Vec::new().into()).into(), Terrain::empty(rule.kind));
-        Self { rule, history, terrain, dropped: 0 }
+        Self { rule, history, terrain, tree: Tree::default(), dropped: 0 }
     }
 
     /// The rows taken so far.
@@ -56,9 +63,21 @@ impl Stream {
         if let Span::Since(rows) = &mut self.rule.span {
             rows.to_mut().extend(earliest.iter().map(|row| row - self.dropped as i64));
         }
-        self.terrain.extend(&self.history, run)?;
+        let changed = self.terrain.extend(&self.history, run)?;
         let ground = self.terrain.ground(&self.history);
-        count_rays(&ground, &self.rule, start..self.history.len(), Direction::Past, run, out)
+        self.tree.grow(&ground, changed, run)?;
+        if new.len() >= LEAST_JOINED && horizons::serves(&ground, &self.rule) {
+            return count_long_push(&ground, &self.tree, start, run, out);
+        }
+        count_rays(
+            &ground,
+            &self.tree,
+            &self.rule,
+            start..self.history.len(),
+            Direction::Past,
+            run,
+            out,
+        )
     }
 
     /// Goes back to when the stream had taken `rows`, which was before the last push.
@@ -138,4 +157,32 @@ impl Stream {
         };
         self.terrain = Terrain::empty(self.rule.kind);
     }
+}
+
+/// The past degrees of the rows from `start`. Only the few that may see beyond them cast rays.
+fn count_long_push(
+    ground: &Ground,
+    tree: &Tree,
+    start: usize,
+    run: Run,
+    out: &mut [i32],
+) -> Result<()> {
+    let (first, end) = (start.next_multiple_of(NEAR), start + out.len());
+    let outline = tree.outline(first / LEAF);
+    let open = horizons::degrees(ground, outline, Direction::Past, run, &mut out[first - start..])?;
+    let mut leaves = Vec::from_iter((start..first).chain(open).map(|row| row / LEAF));
+    leaves.dedup();
+    let rows = |leaf: &usize| start.max(leaf * LEAF)..end.min((leaf + 1) * LEAF);
+    leaves.iter().map(rows).for_each(|rows| out[rows.start - start..rows.end - start].fill(0));
+    let out = Mutex::new(out);
+    run.map(leaves.chunks(rays::TASK / LEAF), |leaves| {
+        rays::cast_scattered(
+            ground,
+            tree,
+            leaves.iter().map(rows),
+            run,
+            count_tiles(&out, start, Direction::Past, run),
+        )
+    })
+    .map(drop)
 }

@@ -77,20 +77,78 @@ fn integers_are_exact_at_any_size() {
     }
 }
 
+/// Shapes whose long edges each call for another part of the natural kernel.
+fn long_values(rng: &mut Rng, shape: usize, len: usize) -> Vec<i64> {
+    let middle = len as i64 / 2;
+    let mut value = |row: i64| match shape {
+        // A rough bowl, a smooth valley among hills, spikes, and two towers over a plain.
+        0 => (row - middle).pow(2) / 16 + rng.i64(0..2000),
+        1 => (9e4 * (row as f64 / 150.0).sin()) as i64,
+        2 => rng.i64(-9999..9999) / rng.i64(1..9999),
+        3 => rng.i64(0..3) + 900_000 * i64::from(row.abs_diff(middle) == middle as u64 - 9),
+        // A ramp of teeth whose tips lie on one line.
+        _ => row % 50 + 3 * row,
+    };
+    if shape < 5 { (0..len as i64).map(&mut value).collect() } else { values(rng, len) }
+}
+
 #[test]
 fn long_series_agree_across_blocks_and_threads() {
     let mut rng = Rng::with_seed(3);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-    for round in 0..16 {
-        let case = case(&mut rng, 8200 + round * 77);
-        let rule = Rule::plain(if round % 2 == 0 { Kind::Natural } else { Kind::Horizontal });
-        let expected = naive::degrees_by_sweep(&case, rule.kind);
-        for series in case.spellings() {
-            let mut found = vec![0; expected.len()];
-            pool.install(|| degrees(&series, &rule, Direction::Both, Run::default(), &mut found))
-                .unwrap();
-            assert!(found == expected, "round {round}");
+    for round in 0..28 {
+        let len = [4097, 6144, 8300, 2049][round % 4] + round / 8 * 15;
+        let mut case = case(&mut rng, len);
+        let outage = rng.usize(0..len)..len * (round % 3) / 2;
+        for (row, value) in long_values(&mut rng, round % 7, len).into_iter().enumerate() {
+            case.values[row] = case.values[row].and(Some(value)).filter(|_| !outage.contains(&row));
         }
+        let rule = Rule::plain(if round % 3 == 1 { Kind::Horizontal } else { Kind::Natural });
+        let expected = naive::edges_by_sweep(&case, rule.kind);
+        let mut spellings = case.spellings();
+        for series in [spellings.swap_remove(round % spellings.len()), case.exact()] {
+            pool.install(|| naive::check_against(&expected, &series, &rule));
+        }
+    }
+}
+
+#[test]
+fn dense_graphs_are_counted_as_they_are_listed() {
+    let mut rng = Rng::with_seed(5);
+    for roughness in [0, 40, 600, 9000] {
+        let bowl = |row: i64| Some((row - 1300).pow(2) + rng.i64(0..=roughness));
+        let case = Case { values: (0..2500).map(bowl).collect(), times: None };
+        let expected = naive::edges_by_sweep(&case, Kind::Natural);
+        naive::check_against(&expected, &case.exact(), &Rule::default());
+    }
+}
+
+#[test]
+fn nanoseconds_over_years_bend_no_line() {
+    let mut rng = Rng::with_seed(6);
+    // Floats hold the times of each block in the first two, and not across the outage of the third.
+    for (unit, outage) in [(1, 0), (1 << 9, 1 << 56), (1, 1 << 56)] {
+        let mut case = Case { values: Vec::new(), times: Some(Vec::new()) };
+        let (mut now, mut level) = (-(1 << 60), 0);
+        for row in 0..9000 {
+            // Stretches of steps that are a nanosecond apart lie far from each other.
+            now +=
+                if row % 8 == 0 { rng.i64(1 << 42..1 << 44) / unit } else { rng.i64(1..3) } * unit;
+            now += outage * i64::from(row == 5000);
+            level += rng.i64(-1..=1);
+            case.values.push(Some(level));
+            case.times.as_mut().unwrap().push(now);
+        }
+        let floats = Values::Doubles(case.values.iter().flatten().map(|&v| v as f64).collect());
+        let expected = naive::edges_by_sweep(&case, Kind::Natural);
+        naive::check_against(&expected, &case.exact(), &Rule::default());
+        // Here the margin of floats hides some edges, so one kernel is held to the other.
+        let series = Series { values: floats, masked: None, ..case.exact() };
+        let [mut joined, mut cast] = [[0; 9000]; 2];
+        let far = Rule { span: Span::Rows(9000), ..Rule::default() };
+        degrees(&series, &Rule::default(), Direction::Both, Run::default(), &mut joined).unwrap();
+        degrees(&series, &far, Direction::Both, Run::default(), &mut cast).unwrap();
+        assert!(joined == cast, "unit {unit}, outage {outage}");
     }
 }
 

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use visiplex_runtime::ones;
 
-use super::ground::{Axis, Ground};
-use super::{LEAF, Tile};
+use super::Tile;
+use crate::terrain::{Axis, Ground, LEAF};
 
 /// A slope as an exact fraction.
 #[derive(Clone, Copy)]

@@ -4,10 +4,7 @@
 //! lane, and what they see of an earlier leaf is an 8 × 8 [`Tile`] of the adjacency matrix.
 
 mod exact;
-mod ground;
-mod margin;
 mod packet;
-mod terrain;
 mod tree;
 mod walk;
 
@@ -16,12 +13,10 @@ use std::ops::Range;
 use visiplex_runtime::{Result, Run, ones, pieces};
 
 use crate::rule::{Rule, Span};
+use crate::terrain::{Ground, LEAF};
 use exact::Sieve;
-pub(crate) use ground::Ground;
-pub(crate) use terrain::Terrain;
+pub(crate) use tree::Tree;
 
-/// Rows in a leaf, and lanes in a packet.
-pub(crate) const LEAF: usize = 8;
 /// The bits of a tile that belong to its first lane.
 pub(crate) const FIRST_LANE: u64 = 0x0101_0101_0101_0101;
 /// Rows that one thread takes at a time.
@@ -51,6 +46,7 @@ impl Tile {
 /// Packets come interleaved, but the tiles of each run from near to far.
 pub(crate) fn cast(
     ground: &Ground,
+    tree: &Tree,
     rule: &Rule,
     viewers: Range<usize>,
     run: Run,
@@ -59,29 +55,38 @@ pub(crate) fn cast(
     let penetrable = rule.penetrable.min(viewers.end);
     let mut sieve = ground.margin.needs_sifting().then(|| Sieve::new(ground, &viewers, penetrable));
     let end = viewers.end;
-    walk::walk(ground, &rule.span, penetrable, &mut pieces(viewers, LEAF), run, &mut |tiles| {
-        if let Some(sieve) = &mut sieve {
-            tiles.iter_mut().for_each(|tile| sieve.sift(tile));
-        }
-        if !matches!(rule.span, Span::Any) {
-            tiles.iter_mut().for_each(|tile| cut_to_span(tile, &rule.span, end));
-        }
-        take(tiles)
-    })
+    walk::walk(
+        ground,
+        tree,
+        &rule.span,
+        penetrable,
+        &mut pieces(viewers, LEAF),
+        run,
+        &mut |tiles| {
+            if let Some(sieve) = &mut sieve {
+                tiles.iter_mut().for_each(|tile| sieve.sift(tile));
+            }
+            if !matches!(rule.span, Span::Any) {
+                tiles.iter_mut().for_each(|tile| cut_to_span(tile, &rule.span, end));
+            }
+            take(tiles)
+        },
+    )
 }
 
-/// Like `cast`, for scattered rows of the plain graph. Walking together, they wait less for memory.
+/// Like `cast`, for scattered packets of the plain graph. Each lies within a leaf.
 pub(crate) fn cast_scattered(
     ground: &Ground,
-    rows: impl Iterator<Item = usize>,
+    tree: &Tree,
+    mut packets: impl Iterator<Item = Range<usize>>,
     run: Run,
     mut take: impl FnMut(&[Tile]) -> Result<()>,
 ) -> Result<()> {
-    let mut viewers = rows.map(|row| row..row + 1);
     if ground.margin.needs_sifting() {
-        return viewers.try_for_each(|row| cast(ground, &Rule::default(), row, run, &mut take));
+        return packets
+            .try_for_each(|rows| cast(ground, tree, &Rule::default(), rows, run, &mut take));
     }
-    walk::walk(ground, &Span::Any, 0, &mut viewers, run, &mut |tiles| take(tiles))
+    walk::walk(ground, tree, &Span::Any, 0, &mut packets, run, &mut |tiles| take(tiles))
 }
 
 fn cut_to_span(tile: &mut Tile, span: &Span, end: usize) {

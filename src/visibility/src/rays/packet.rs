@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use fearless_simd::{f64x8, prelude::*};
 
-use super::ground::{Axis, Ground, lanes};
+use super::Tile;
 use super::tree::Line;
-use super::{LEAF, Tile};
+use crate::terrain::{Axis, Ground, LEAF, lanes};
 
 /// `1 / d` at index `d + 7`, since a load is much cheaper than a division.
 pub(super) static RECIPROCALS: LazyLock<Vec<f64>> =

@@ -5,9 +5,7 @@
 use fearless_simd::{dispatch, f64x4, f64x8, prelude::*};
 use visiplex_runtime::{Result, Run, resize};
 
-use super::LEAF;
-use super::ground::{Axis, Ground, Stamp};
-use super::margin::ROUNDING;
+use crate::terrain::{Axis, Ground, LEAF, ROUNDING, Stamp};
 
 /// Children of a node. Their two ends each fill one vector.
 pub(super) const BRANCHES: usize = LEAF / 2;
@@ -27,8 +25,8 @@ pub(super) struct Line {
 
 /// The lines of each level, leaves first. Only nodes that are full exist.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Tree {
-    pub levels: Vec<Vec<Line>>,
+pub(crate) struct Tree {
+    pub(super) levels: Vec<Vec<Line>>,
 }
 
 /// The rows under a node.
@@ -38,9 +36,30 @@ fn width(level: usize) -> usize {
 }
 
 impl Tree {
+    pub(crate) fn over(ground: &Ground, run: Run) -> Result<Self> {
+        let mut tree = Self::default();
+        tree.grow(ground, 0, run)?;
+        Ok(tree)
+    }
+
+    /// The rows and heights of corners that lie above all the rows before a leaf.
+    pub(crate) fn outline(&self, leaf: usize) -> Vec<(usize, f64)> {
+        let (mut corners, mut row) = (Vec::new(), 0);
+        for (level, lines) in self.levels.iter().enumerate().rev() {
+            for line in &lines[row / width(level)..leaf * LEAF / width(level)] {
+                corners.extend([row, row + width(level) - 1].into_iter().zip(line.heights));
+                row += width(level);
+            }
+        }
+        corners
+    }
+
     /// Fits the nodes that hold rows from `changed` on.
-    pub(super) fn grow(&mut self, ground: &Ground, changed: usize, run: Run) -> Result<()> {
+    pub(crate) fn grow(&mut self, ground: &Ground, changed: usize, run: Run) -> Result<()> {
         let (mut kept, mut count) = (changed / LEAF, ground.heights.len() / LEAF);
+        if changed == 0 {
+            self.levels.clear();
+        }
         let mut level = 0;
         while kept < count {
             if level == self.levels.len() {

@@ -9,11 +9,11 @@ use std::ops::Range;
 use fearless_simd::{dispatch, f32x8, mask32x8, prelude::*, u32x8};
 use visiplex_runtime::{Result, Run, ones, pieces};
 
-use super::ground::{Axis, Ground};
+use super::Tile;
 use super::packet::{RECIPROCALS, Scene};
-use super::tree::{LEVEL_BITS, Line};
-use super::{LEAF, Tile};
+use super::tree::{LEVEL_BITS, Line, Tree};
 use crate::rule::Span;
+use crate::terrain::{Axis, Ground, LEAF};
 
 /// Packets under way at once.
 const WALKERS: usize = 32;
@@ -74,6 +74,7 @@ impl Positions {
 
 pub(super) fn walk(
     ground: &Ground,
+    tree: &Tree,
     span: &Span,
     penetrable: usize,
     viewers: &mut Viewers,
@@ -86,7 +87,7 @@ pub(super) fn walk(
         ($axis:expr, $penetrable:literal) => {
             dispatch!(run.level, simd => {
                 let scene = Scene::<_, $penetrable> { simd, ground, axis: $axis, reciprocals, penetrable };
-                walk_all(scene, span, viewers, run, take)
+                walk_all(scene, tree, span, viewers, run, take)
             })
         };
     }
@@ -102,13 +103,14 @@ pub(super) fn walk(
 #[inline(always)]
 fn walk_all<S: Simd, const PENETRABLE: bool>(
     scene: Scene<S, PENETRABLE>,
+    tree: &Tree,
     span: &Span,
     viewers: &mut Viewers,
     run: Run,
     take: &mut Take,
 ) -> Result<()> {
     let mut levels: [&[Line]; 16] = [&[]; 16];
-    levels.iter_mut().zip(&scene.ground.tree.levels).for_each(|(level, lines)| *level = lines);
+    levels.iter_mut().zip(&tree.levels).for_each(|(level, lines)| *level = lines);
     let count = viewers.size_hint().0;
     let mut tiles = Vec::with_capacity((count * LEAF + 32).min(2 * HANDFUL));
     let walkers = count.min(WALKERS);

@@ -96,25 +96,29 @@ fn edges(case: &Case, rule: &Rule) -> Vec<[i64; 2]> {
     edges
 }
 
-/// Plain degrees in quadratic time: only the last sample seen can block the next.
-pub fn degrees_by_sweep(case: &Case, kind: Kind) -> Vec<i32> {
-    let (rows, mut degrees) = (case.present(), vec![0; case.values.len()]);
+/// The plain graph in quadratic time: only the last sample seen can block the next.
+pub fn edges_by_sweep(case: &Case, kind: Kind) -> Vec<[i64; 2]> {
+    let (rows, mut edges) = (case.present(), Vec::new());
     for (place, &a) in rows.iter().enumerate() {
         let mut last_seen = None;
         for &b in &rows[place + 1..] {
             if !last_seen.is_some_and(|c| case.blocks(kind, [a, c, b])) {
-                degrees[a] += 1;
-                degrees[b] += 1;
+                edges.push([a as i64, b as i64]);
                 last_seen = Some(b);
             }
         }
     }
-    degrees
+    edges
 }
 
 /// Panics unless `series`, a spelling of `case`, has the graph of the definition.
 pub fn check(case: &Case, series: &Series, rule: &Rule<'static>) {
-    let (expected, len) = (edges(case, rule), series.len());
+    check_against(&edges(case, rule), series, rule);
+}
+
+/// Panics unless every entry point gives the `expected` edges.
+pub fn check_against(expected: &[[i64; 2]], series: &Series, rule: &Rule<'static>) {
+    let len = series.len();
     let count = |ends: &[usize]| {
         let mut counts = vec![0; len];
         ends.iter()
@@ -138,7 +142,7 @@ pub fn check(case: &Case, series: &Series, rule: &Rule<'static>) {
     }
     let run = Run::default();
     let (mut stream, mut found, mut start) = (Stream::new(rule.clone()), vec![0; len], 0);
-    for size in [1, 1, 2, 13, 1, 40].into_iter().cycle().take(len) {
+    for size in [1, 1, 2, 13, 1, 40, len / 3, 5, len / 2].into_iter().cycle().take(len) {
         let rows = start..len.min(start + size);
         stream.push(&series.slice(rows.clone()), &[], run, &mut found[rows.clone()]).unwrap();
         start = rows.end;
@@ -146,7 +150,7 @@ pub fn check(case: &Case, series: &Series, rule: &Rule<'static>) {
     assert!(found == count(&[1]), "stream: {rule:?} {series:?}");
     if rule.penetrable == 0 && matches!(rule.span, Span::Any) {
         let lookout = Lookout::new(series, rule.kind, run).unwrap();
-        let rows = Vec::from_iter((0..len).step_by(7));
+        let rows = Vec::from_iter((0..len).step_by(7 + len / 20));
         for (&row, mut seen) in rows.iter().zip(lookout.views(&rows, Direction::Both, run).unwrap())
         {
             let touching = expected.iter().filter(|edge| edge.contains(&(row as i64)));

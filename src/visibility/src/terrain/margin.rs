@@ -9,11 +9,11 @@ use fearless_simd::{f64x8, prelude::*};
 use crate::series::EXACT_BELOW;
 
 /// The rounding that a few operations leave in a float, as a share of its size.
-pub(super) const ROUNDING: f64 = 2.0 * f64::EPSILON;
+pub(crate) const ROUNDING: f64 = 2.0 * f64::EPSILON;
 
 /// The size of the intervals.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Margin {
+pub(crate) struct Margin {
     /// An interval reaches this share of its value above and below it.
     pub relative: f64,
     /// Its top lies this much higher still.
@@ -25,13 +25,13 @@ pub(super) struct Margin {
 impl Margin {
     /// For floats. The absolute part covers values that were shifted close to zero, as by a
     /// z-score, and still carry the rounding of their former size.
-    pub(super) fn of_floats(survey: &Survey) -> Self {
+    pub(crate) fn of_floats(survey: &Survey) -> Self {
         let resolution = if survey.resolution.is_finite() { survey.resolution } else { 0.0 };
         Self { relative: ROUNDING, absolute: 1e-8 * resolution, slack: 0.0 }
     }
 
     /// For integers at whole times that span `duration`. The result is exact at any size.
-    pub(super) fn of_integers(survey: &Survey, duration: f64) -> Self {
+    pub(crate) fn of_integers(survey: &Survey, duration: f64) -> Self {
         // A sample under a line misses it by at least 1 / duration. Half of that settles every
         // tie, as long as it dwarfs the rounding of the slopes.
         if survey.largest * duration < EXACT_BELOW / 128.0 {
@@ -42,14 +42,14 @@ impl Margin {
     }
 
     /// Whether the edges found are only candidates, for integer arithmetic to settle.
-    pub(super) fn needs_sifting(&self) -> bool {
+    pub(crate) fn needs_sifting(&self) -> bool {
         self.slack > 0.0
     }
 }
 
 /// The sizes in a stretch of heights. NaN is passed over.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Survey {
+pub(crate) struct Survey {
     /// The largest magnitude.
     pub largest: f64,
     /// The smallest step between neighbours that is not zero.
@@ -66,7 +66,7 @@ impl Default for Survey {
 
 impl Survey {
     #[inline(always)]
-    pub(super) fn of<S: Simd>(simd: S, heights: &[f64]) -> Self {
+    pub(crate) fn of<S: Simd>(simd: S, heights: &[f64]) -> Self {
         let mut survey = Self::default();
         // Blocks overlap by one height, so each step lies within one.
         for start in (0..heights.len()).step_by(64) {
@@ -110,7 +110,7 @@ impl Survey {
 
     /// The survey of this stretch followed by another.
     #[inline(always)]
-    pub(super) fn then(self, next: Self) -> Self {
+    pub(crate) fn then(self, next: Self) -> Self {
         let least = |a: f64, b: f64| if b < a { b } else { a };
         let step = (next.first - self.last).abs();
         let step = if step > 0.0 { step } else { f64::INFINITY };
@@ -123,7 +123,7 @@ impl Survey {
     }
 
     /// The power of two by which to scale, so that no slope overflows and no margin underflows.
-    pub(super) fn rescaling(&self) -> i32 {
+    pub(crate) fn rescaling(&self) -> i32 {
         const HUGE: f64 = 1e270;
         const TINY: f64 = 1e-240;
         if self.largest > HUGE || (self.resolution < TINY && self.largest < HUGE / 1e30) {

@@ -1,15 +1,18 @@
-//! Prepares a series for rays. The work is incremental, so a stream pays only for new rows.
+//! Prepares a series for lines of sight. The work is incremental, so a stream pays only for new rows.
+
+mod ground;
+mod margin;
 
 use fearless_simd::dispatch;
 use visiplex_runtime::{Result, Run, pieces, resize};
 
-use super::ground::{Axis, Ground};
-use super::margin::{Margin, ROUNDING, Survey};
-use super::tree::Tree;
 use crate::cadence::Cadence;
 use crate::decimal::Grid;
 use crate::rule::Kind;
 use crate::series::{Clock, EXACT_BELOW, Series, Values};
+pub(crate) use ground::{Axis, Ground, LEAF, Stamp, lanes, load};
+pub(crate) use margin::ROUNDING;
+use margin::{Margin, Survey};
 
 /// Rows that one thread converts or surveys at a time.
 const BLOCK: usize = 16384;
@@ -27,7 +30,7 @@ struct Reading {
     wide_ticks: bool,
 }
 
-/// All that is derived from a series before rays are cast over it.
+/// All that is derived from a series before its edges are sought.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Terrain {
     kind: Kind,
@@ -42,7 +45,6 @@ pub(crate) struct Terrain {
     /// What the rounding of float times adds to each top.
     lift: Vec<f64>,
     last_present: Option<usize>,
-    tree: Tree,
 }
 
 impl Terrain {
@@ -57,7 +59,8 @@ impl Terrain {
     }
 
     /// Takes in the rows that `series` has gained since the last call.
-    pub(crate) fn extend(&mut self, series: &Series, run: Run) -> Result<()> {
+    /// Returns the first row that is new or has changed.
+    pub(crate) fn extend(&mut self, series: &Series, run: Run) -> Result<usize> {
         let uneven =
             self.kind == Kind::Natural && !self.cadence.read(&series.clock, series.len())?;
         let wide_ticks = uneven && matches!(Axis::uneven(&series.clock), Axis::WideTicks(_));
@@ -73,13 +76,10 @@ impl Terrain {
         }
         let changed = self.raise_tops(series)?;
         self.rows = series.len();
-        let mut tree = std::mem::take(&mut self.tree);
-        tree.grow(&self.ground(series), changed, run)?;
-        self.tree = tree;
-        Ok(())
+        Ok(changed)
     }
 
-    /// The view that rays need. `series` is the one last passed to [`Self::extend`].
+    /// The view that kernels need. `series` is the one last passed to [`Self::extend`].
     pub(crate) fn ground<'a>(&'a self, series: &'a Series<'a>) -> Ground<'a> {
         let axis = match self.kind {
             Kind::Horizontal => Axis::Level,
@@ -97,7 +97,7 @@ impl Terrain {
             _ => Margin::of_floats(&self.survey),
         };
         let heights = self.heights(series);
-        Ground { series, heights, lift: &self.lift, axis, margin, tree: &self.tree }
+        Ground { series, heights, lift: &self.lift, axis, margin }
     }
 
     fn heights<'a>(&'a self, series: &'a Series) -> &'a [f64] {

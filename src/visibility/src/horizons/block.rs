@@ -1,0 +1,166 @@
+//! The edges within one block of rows, and the short ones that leave it.
+//!
+//! Its halves are too small to be worth a call each, so all those of one width meet together.
+
+use std::ops::Range;
+
+use fearless_simd::{f64x8, prelude::*};
+use visiplex_runtime::Result;
+
+use super::lookers::{GROUP, Shortlist};
+use super::meet::meet;
+use super::near::{self, NEAR};
+use super::pairs::{Meetings, WORD};
+use super::roof::{Corner, Leaves, Roof, higher, rest, trend};
+use super::stage::{Stage, TIMES, TOPS};
+use super::{EARLY, LATE, Watch};
+use crate::terrain::{Axis, Ground, LEAF};
+
+/// The buffers of a thread.
+#[derive(Default)]
+pub(super) struct Workshop {
+    /// A block starts at place `NEAR`, and has at least as many places after it.
+    pub stage: Stage,
+    pub lists: [Shortlist; 2],
+    /// The short edges of each place.
+    pub near: Vec<u16>,
+    /// Each part's roof, and the height of another with the slope of the whole block. Noise tilts
+    /// the first at random, and a walk strays from the second.
+    parts: Vec<(Roof, f64)>,
+    bounds: Vec<[u32; 2]>,
+}
+
+impl Workshop {
+    /// Solves some rows, with times from `origin`. Returns the roof over them.
+    #[inline(always)]
+    pub(super) fn solve<S: Simd>(
+        &mut self,
+        simd: S,
+        ground: &Ground,
+        rows: &Range<usize>,
+        origin: usize,
+        watch: Watch,
+    ) -> Result<Roof> {
+        let len = rows.len().next_multiple_of(NEAR);
+        self.load(simd, ground, rows.start / LEAF, len + 2 * NEAR, origin)?;
+        self.near.resize(len + NEAR, 0);
+        match ground.axis {
+            Axis::Even => near::look::<S, true>(simd, &mut self.stage, &mut self.near),
+            _ => near::look::<S, false>(simd, &mut self.stage, &mut self.near),
+        }
+        near::count(simd, &mut self.stage, &self.near);
+
+        let [times, tops] = [TIMES, TOPS]
+            .map(|column| self.stage.columns.get(column)[NEAR..NEAR + len].as_chunks().0);
+        let (time, slope) = (times[0][0], trend(simd, times.len(), &leaves(simd, times, tops)));
+        self.parts.resize(len / NEAR, Default::default());
+        for ((part, times), tops) in
+            self.parts.iter_mut().zip(times.as_chunks::<2>().0).zip(tops.as_chunks::<2>().0)
+        {
+            let (span, leaves) = ([times[0][0], times[1][LEAF - 1]], leaves(simd, times, tops));
+            let height = rest(simd, time, slope, 2, &leaves);
+            *part = (
+                Roof::over(simd, span, 2, leaves).or(simd, Corner { time, height }, slope),
+                height,
+            );
+        }
+        let mut width = NEAR;
+        while width < len {
+            self.meet_halves(simd, len, width, watch)?;
+            let parts = &mut self.parts;
+            for pair in 0..parts.len().div_ceil(2) {
+                parts[pair] = match parts[2 * pair..] {
+                    [(first, low), (second, high), ..] => {
+                        let height = higher(low, high);
+                        (first.and(simd, second).or(simd, Corner { time, height }, slope), height)
+                    }
+                    _ => parts[2 * pair],
+                };
+            }
+            parts.truncate(parts.len().div_ceil(2));
+            width *= 2;
+        }
+        Ok(self.parts[0].0)
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(
+        &mut self,
+        simd: S,
+        ground: &Ground,
+        first_leaf: usize,
+        len: usize,
+        origin: usize,
+    ) -> Result<()> {
+        let [times, eyes, tops, ..] =
+            self.stage.reset(len)?.map(|column| column[..len].as_chunks_mut::<LEAF>().0);
+        let (last_leaf, mut latest) =
+            ((ground.heights.len() - 1) / LEAF, ground.time(origin, origin));
+        for (place, ((times, eyes), tops)) in times.iter_mut().zip(eyes).zip(tops).enumerate() {
+            let leaf = (first_leaf + place).wrapping_sub(NEAR / LEAF);
+            if leaf > last_leaf {
+                (*times, *eyes, *tops) =
+                    ([latest; LEAF], [f64::NAN; LEAF], [f64::NEG_INFINITY; LEAF]);
+                continue;
+            }
+            let (stamps, (bottoms, highs)) =
+                (ground.times(simd, origin, leaf), ground.intervals(simd, leaf));
+            (*times, *eyes, *tops) = (*stamps, *bottoms, *(highs + ground.margin.absolute));
+            latest = stamps[LEAF - 1];
+        }
+        Ok(())
+    }
+
+    /// Finds the edges between the first and second part of this width, the third and fourth, and so on.
+    #[inline(never)]
+    fn meet_halves<S: Simd>(
+        &mut self,
+        simd: S,
+        len: usize,
+        width: usize,
+        watch: Watch,
+    ) -> Result<()> {
+        let Self { stage, lists, parts, bounds, .. } = self;
+        let (pairs, scale) = (parts.as_chunks::<2>().0, width.trailing_zeros());
+        let early = pairs.len() * width;
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                for (side, (list, count)) in
+                    lists.iter_mut().zip([early, early.min(len - early)]).enumerate()
+                {
+                    let lookers = stage.lookers(side);
+                    let place =
+                        |number: usize| NEAR + number + (number >> scale << scale) + side * width;
+                    list.picks.mark(
+                        count,
+                        #[inline(always)]
+                        |first| {
+                            lookers.under(simd, place(first), &pairs[first >> scale][1 - side].0.0)
+                        },
+                    );
+                    list.gather::<S, true>(simd, lookers, place)?;
+                }
+                Ok(())
+            },
+        )?;
+        let before = [&lists[EARLY].picks.before[..], &lists[LATE].picks.before[..]];
+        let start =
+            |pair: usize| before.map(|before| before[(pair * width / GROUP).min(before.len() - 1)]);
+        bounds.clear();
+        bounds.extend((0..pairs.len() + 1).map(start));
+        let lists = [lists[EARLY].lookers(), lists[LATE].lookers()];
+        let meetings = Meetings { lists, bounds, first_place: NEAR as u32, scale: scale + 1 };
+        stage.test(simd, meetings, watch)?;
+        if width > WORD {
+            meetings.large().try_for_each(|lists| meet(simd, lists, stage, watch))?;
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn leaves<S: Simd>(simd: S, times: &[[f64; LEAF]], tops: &[[f64; LEAF]]) -> impl Leaves<S> {
+    #[inline(always)]
+    move |leaf: usize| [f64x8::load_array(simd, times[leaf]), f64x8::load_array(simd, tops[leaf])]
+}

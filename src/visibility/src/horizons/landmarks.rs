@@ -1,0 +1,95 @@
+//! The outline of the whole series, which tells a sample when there is no more for it to see.
+
+use std::ops::Range;
+
+use fearless_simd::dispatch;
+use visiplex_runtime::{Result, Run, pieces};
+
+use super::roof::{Corner, Roof};
+use super::{BLOCK, EARLY, LATE};
+use crate::terrain::{Ground, LEAF};
+
+/// The corners of the roofs over all blocks.
+pub(super) struct Landmarks<'a> {
+    ground: &'a Ground<'a>,
+    /// Rows and heights, in order.
+    corners: Vec<(usize, f64)>,
+    /// For lookers on each side: the next corner on the convex hull of one and all beyond it.
+    onward: [Vec<Option<usize>>; 2],
+}
+
+impl<'a> Landmarks<'a> {
+    /// Over the rows from `start`. `corners` lie above all the rows before.
+    pub(super) fn survey(
+        ground: &'a Ground,
+        start: usize,
+        mut corners: Vec<(usize, f64)>,
+        run: Run,
+    ) -> Result<Self> {
+        let blocks = pieces(0..ground.heights.len() - start, BLOCK);
+        let roofs = run.map(blocks, |rows| {
+            let (first, ends) = ((start + rows.start) / LEAF, [start + rows.start, start + rows.end - 1]);
+            let span = ends.map(|row| ground.time(ends[0], row));
+            let roof = dispatch!(run.level, simd => Roof::over(simd, span, rows.len().div_ceil(LEAF), #[inline(always)] |leaf: usize| {
+                [ground.times(simd, ends[0], first + leaf), ground.intervals(simd, first + leaf).1]
+            }));
+            Ok([0, 1].map(|end| (ends[end], roof.0[end].height)))
+        })?;
+        corners.extend(roofs.as_flattened());
+        corners.retain(|(_, height)| height.is_finite());
+        let mut landmarks = Self { ground, corners, onward: Default::default() };
+        landmarks.onward = [EARLY, LATE].map(|side| landmarks.chain(side));
+        Ok(landmarks)
+    }
+
+    fn corner(&self, origin: usize, number: usize) -> Corner {
+        let (row, height) = self.corners[number];
+        Corner { time: self.ground.time(origin, row), height }
+    }
+
+    fn chain(&self, side: usize) -> Vec<Option<usize>> {
+        let count = self.corners.len();
+        let (mut onward, mut next) = (vec![None; count], None);
+        for own in (0..count).map(|step| if side == EARLY { count - 1 - step } else { step }) {
+            let corner = |number| self.corner(self.corners[own].0, number);
+            while let Some(middle) = next
+                && let Some(far) = onward[middle]
+                && !corner(middle).is_above([corner(own.min(far)), corner(own.max(far))])
+            {
+                next = Some(far);
+            }
+            onward[own] = next.replace(own);
+        }
+        onward
+    }
+
+    /// The corners past `rows` that a ray from under `roof` could graze, at times from `origin`.
+    pub(super) fn beyond(
+        &self,
+        rows: &Range<usize>,
+        side: usize,
+        origin: usize,
+        roof: Roof,
+    ) -> Vec<Corner> {
+        let edge = if side == EARLY { rows.end } else { rows.start };
+        let after = self.corners.partition_point(|&(row, _)| row < edge);
+        let nearest = if side == EARLY { Some(after) } else { after.checked_sub(1) };
+        let hull = std::iter::successors(
+            nearest.filter(|&number| number < self.corners.len()),
+            |&number| self.onward[side][number],
+        );
+        let mut corners = Vec::<Corner>::new();
+        for corner in hull.map(|number| self.corner(origin, number)) {
+            // From below the line through two corners, the nearer hides the farther.
+            let hidden = corners.last().is_some_and(|&last| {
+                let line = if side == EARLY { [last, corner] } else { [corner, last] };
+                last.time != corner.time && !roof.0.iter().any(|end| end.is_above(line))
+            });
+            if hidden {
+                break;
+            }
+            corners.push(corner);
+        }
+        corners
+    }
+}
