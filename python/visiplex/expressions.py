@@ -27,7 +27,7 @@ class _Groups:
     bounds: NDArray[np.int64]
 
     def degrees(self, direction: Direction = "both") -> NDArray[np.int32]:
-        out = np.zeros(len(self.samples[0]), np.int32)
+        out = np.empty(len(self.samples[0]), np.int32)
         _core.stretch_degrees(self.samples, self.rule, direction, self.bounds, out)
         return out
 

@@ -252,6 +252,6 @@ def _by_name(table: Table) -> list[pl.Series]:
 
 
 def _degrees_of(table: Table, kind: Kind, direction: Direction) -> Symbols:
-    degrees = np.zeros(table.values.shape[::-1], np.int32)
+    degrees = np.empty(table.values.shape[::-1], np.int32)
     _core.layer_degrees(_by_name(table), table.clock.ticks, kind, direction, degrees.reshape(-1))
     return degrees

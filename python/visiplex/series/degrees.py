@@ -11,6 +11,8 @@ from visiplex.inputs.times import Spacing
 from visiplex.inputs.values import as_values
 from visiplex.series.rule import DIRECTIONS, KINDS, Direction, Kind, Rule, Span, rule_of, timeline
 
+_INT32 = np.dtype(np.int32)
+
 
 def degrees(
     values: Any,
@@ -51,6 +53,6 @@ def degrees(
         rule = rule_of(kind, penetrable, max_span, times)
     if direction not in DIRECTIONS:
         check_choice("direction", direction, DIRECTIONS)
-    out = np.zeros(array.size, np.int32)
+    out = np.empty(array.size, _INT32)
     _core.degrees((array, mask, ticks), rule, direction, out)
     return out if array.ndim == 1 else out.reshape(array.shape, order="F")

@@ -22,7 +22,7 @@ pub fn in_column<T>(view: &View, column: usize, result: Result<T>) -> Result<T> 
     })
 }
 
-/// Fills `out`, which holds zeros, with the degrees of each column in turn.
+/// Fills `out` with the degrees of each column in turn.
 #[pyfunction]
 fn degrees(
     py: Python<'_>,
@@ -35,17 +35,16 @@ fn degrees(
     let (out, rows) = (out.as_slice_mut()?, view.rows().max(1));
     let together = TASK.div_ceil(rows);
     compute(py, effort(&rule, out.len()), |run| {
-        run.map(out.chunks_mut(together * rows).enumerate(), |(group, out)| {
+        run.each(out.chunks_mut(together * rows).enumerate(), |(group, out)| {
             (group * together..).zip(out.chunks_mut(rows)).try_for_each(|(column, out)| {
                 let series = view.series(column)?;
                 in_column(&view, column, visibility::degrees(&series, &rule, direction, run, out))
             })
         })
-        .map(drop)
     })
 }
 
-/// Fills `out`, which holds zeros, with the degrees of each stretch. They cover the rows in order.
+/// Fills `out` with the degrees of each stretch. They cover the rows in order.
 #[pyfunction]
 fn stretch_degrees(
     py: Python<'_>,
@@ -61,7 +60,7 @@ fn stretch_degrees(
         let series = view.series(0)?;
         let parts =
             stretches.iter().filter_map(|rows| Some((rows, rest.split_off_mut(..rows.len())?)));
-        run.map(parts, |(rows, out)| {
+        run.each(parts, |(rows, out)| {
             visibility::degrees(
                 &series.slice(rows.clone()),
                 &rule.within(rows.clone()),
@@ -70,7 +69,6 @@ fn stretch_degrees(
                 out,
             )
         })
-        .map(drop)
     })
 }
 

@@ -34,7 +34,7 @@ pub fn bin(series: &Series, bins: usize) -> Vec<i32> {
         .collect()
 }
 
-/// Fills `out`, which holds zeros, with the degrees of each column in turn.
+/// Fills `out` with the degrees of each column in turn.
 #[pyfunction]
 fn layer_degrees(
     py: Python<'_>,
@@ -49,10 +49,9 @@ fn layer_degrees(
         (Rule::plain(options::kind(kind)?), options::direction(direction)?);
     let rows = columns.first().map_or(0, Column::rows).max(1);
     compute(py, effort(&rule, out.len()), |run| {
-        run.map(columns.iter().zip(out.chunks_mut(rows)), |(column, out)| {
+        run.each(columns.iter().zip(out.chunks_mut(rows)), |(column, out)| {
             visibility::degrees(&whole(column, &clock), &rule, direction, run, out)
         })
-        .map(drop)
     })
 }
 

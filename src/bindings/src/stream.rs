@@ -56,11 +56,10 @@ impl Streams {
             // Checked first, since a push may change the type in which a series is held.
             (0..view.columns())
                 .try_for_each(|c| in_column(&view, c, view.series(c)?.check_finite()))?;
-            run.map(streams, |(column, (stream, out))| {
+            run.each(streams, |(column, (stream, out))| {
                 stream.push(&view.series(column)?, earliest, run, out)
             })
         })
-        .map(drop)
         .inspect_err(|_| self.streams.iter_mut().for_each(|stream| stream.rewind(before)))
     }
 

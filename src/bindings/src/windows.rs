@@ -1,11 +1,13 @@
 //! The multiplex study of each window of a frame, from values to summary in one task.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
+use fearless_simd::dispatch;
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use visiplex_information::{chance_turns, hub, pairwise};
-use visiplex_runtime::{Result, Run, filled};
+use visiplex_runtime::{Result, Run, filled, resize};
 use visiplex_visibility::{Clock, Direction, Rule, Series, degrees, edge_overlap};
 
 use crate::arrays::{TimeArray, clock, ranges};
@@ -73,9 +75,15 @@ fn study_windows<'py>(
     let studies = compute(py, effort(&rule, samples * columns.len()), |run| {
         let frame =
             Frame { columns: &columns, raw: raw.as_ref().unwrap_or(&columns), clock: &clock };
+        // Buffers for degrees pass from window to window, as a new one would have to be cleared.
+        let spare = Mutex::new(Vec::new());
+        let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
         run.map(windows.iter().enumerate(), |(number, window)| {
             let seen = number.checked_sub(1).map_or(seen, |before| windows[before].end);
-            study(frame, window, seen, &rule, &settings, run)
+            let mut buffer = spare().pop().unwrap_or_default();
+            let found = study(frame, window, seen, &rule, &settings, run, &mut buffer);
+            spare().push(buffer);
+            found
         })
     })?;
     Ok(studies
@@ -91,6 +99,7 @@ fn study(
     rule: &Rule,
     settings: &Settings,
     run: Run,
+    all_degrees: &mut Vec<i32>,
 ) -> Result<(Summary, Triangle)> {
     let idle = idle_rows(raw, window, settings.keep_stale);
     let unseen = seen.clamp(window.start, window.end)..window.end;
@@ -109,13 +118,16 @@ fn study(
             (Some(kept), _) => series.select(kept),
         }
     };
-    // One block for all layers: many small ones would go back to the system after each window.
-    let mut all_degrees = filled(rows.max(1) * columns.len(), 0)?;
+    resize(all_degrees, rows.max(1) * columns.len(), 0)?;
     let found = run.map(all_degrees.chunks_mut(rows.max(1)).enumerate(), |(column, out)| {
-        degrees(&series_of(column), rule, Direction::Both, run, &mut out[..rows])?;
+        let out = &mut out[..rows];
+        degrees(&series_of(column), rule, Direction::Both, run, out)?;
         let enough = out.iter().filter(|&&degree| degree > 0).nth(settings.min_rows - 1).is_some();
         // Counted here, while the values are still in the cache.
-        Ok((enough.then_some((column, &*out)), raw[column].series(unseen.clone()).missing()))
+        Ok((
+            enough.then_some((column, &*out)),
+            dispatch!(run.level, _simd => raw[column].series(unseen.clone()).missing()),
+        ))
     })?;
     let (layers, missing): (Vec<_>, Vec<_>) = found.into_iter().unzip();
     let (numbers, sequences): (Vec<_>, Vec<_>) = layers.into_iter().flatten().unzip();

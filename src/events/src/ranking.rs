@@ -117,5 +117,5 @@ fn sort<H: Height>(keys: &mut [Key<H>], run: Run) -> Result<()> {
         return Ok(());
     }
     let (lower, _, upper) = keys.select_nth_unstable(keys.len() / 2);
-    run.map([lower, upper], |half| sort(half, run)).map(drop)
+    run.each([lower, upper], |half| sort(half, run))
 }

@@ -9,11 +9,18 @@ use crate::MISSING;
 const UNIT: f64 = (1u64 << 44) as f64;
 
 static SMALL_TERMS: LazyLock<Vec<i64>> =
-    LazyLock::new(|| (0..4096).map(|c| compute(c) as i64).collect());
+    LazyLock::new(|| (0..1 << 14).map(|count| compute(count) as i64).collect());
 
+#[cold]
 fn compute(count: u32) -> i128 {
     let count = f64::from(count.max(1));
     (count * count.ln() * UNIT) as i128
+}
+
+/// `count · ln(count)`.
+#[inline(always)]
+fn term(terms: &[i64], count: u32) -> i128 {
+    terms.get(count as usize).map_or_else(|| compute(count), |&term| term.into())
 }
 
 /// What two sequences share, in nats. NaN if they have too few rows in common.
@@ -25,46 +32,44 @@ pub struct Shared {
     pub entropy: f64,
 }
 
-/// A joint histogram, of which only the margins and Σ c·ln c are kept.
+/// A joint histogram, taken a column at a time. Only its margins and Σ c·ln c are kept.
 pub(crate) struct Joint {
-    margins: [Vec<u32>; 2],
+    /// The total for each symbol of the first sequence.
+    margins: Vec<u32>,
     cells: i128,
+    columns: i128,
     terms: &'static [i64],
 }
 
 impl Joint {
     /// For symbols below `size`.
     pub(crate) fn new(size: usize) -> Self {
-        Self { margins: [vec![0; size], vec![0; size]], cells: 0, terms: &SMALL_TERMS }
+        Self { margins: vec![0; size], cells: 0, columns: 0, terms: &SMALL_TERMS }
     }
 
+    /// Adds the counts of some symbols of the first sequence beside one of the second.
+    /// Only one count for each symbol may be more than zero.
     #[inline(always)]
-    fn term(&self, count: u32) -> i128 {
-        self.terms.get(count as usize).map_or_else(|| compute(count), |&term| term.into())
+    pub(crate) fn add(&mut self, counts: impl Iterator<Item = (i32, u32)>) {
+        let (margins, terms, mut cells, mut total) = (&mut self.margins[..], self.terms, 0, 0);
+        for (symbol, count) in counts.filter(|&(symbol, _)| symbol != MISSING) {
+            margins[symbol as usize] += count;
+            cells += term(terms, count);
+            total += count;
+        }
+        self.cells += cells;
+        self.columns += term(terms, total);
     }
 
-    /// Adds a whole cell. No cell may come twice.
-    #[inline(always)]
-    pub(crate) fn add(&mut self, a: i32, b: i32, count: u32) {
-        if a != MISSING && b != MISSING {
-            self.margins[0][a as usize] += count;
-            self.margins[1][b as usize] += count;
-            self.cells += self.term(count);
+    /// Gives the result and empties the histogram. `symbols` are those of the first sequence.
+    pub(crate) fn finish(&mut self, symbols: &[i32], least_rows: usize) -> Shared {
+        let (mut both_margins, mut rows) = (std::mem::take(&mut self.columns), 0);
+        for &symbol in symbols {
+            let count = std::mem::take(&mut self.margins[symbol as usize]);
+            both_margins += term(self.terms, count);
+            rows += count;
         }
-    }
-
-    /// Gives the result and empties the histogram. `symbols` lists those of each side.
-    pub(crate) fn finish(&mut self, symbols: [&[i32]; 2], least_rows: usize) -> Shared {
-        let (mut both_margins, mut twice_rows) = (0, 0);
-        for (side, symbols) in symbols.into_iter().enumerate() {
-            for &symbol in symbols {
-                let count = std::mem::take(&mut self.margins[side][symbol as usize]);
-                both_margins += self.term(count);
-                twice_rows += u64::from(count);
-            }
-        }
-        let (rows, cells) = ((twice_rows / 2) as u32, std::mem::take(&mut self.cells));
-        let whole = self.term(rows);
+        let (whole, cells) = (term(self.terms, rows), std::mem::take(&mut self.cells));
         let scale =
             if (rows as usize) < least_rows.max(1) { f64::NAN } else { UNIT * f64::from(rows) };
         Shared {

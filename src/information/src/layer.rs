@@ -3,17 +3,20 @@
 use std::ops::Range;
 
 use fearless_simd::{i8x32, i32x8, prelude::*, u8x32, u8x64, u16x8};
-use visiplex_runtime::{SET_BITS, ones};
+use visiplex_runtime::{ones, set_bit_bytes};
+
+use crate::rotation::Move;
 
 /// How many symbols get a bit of their own.
 pub(crate) const COMMON: usize = 8;
 /// Rows that are searched together.
 pub(crate) const WORD: usize = 64;
-/// Symbols are compared as bytes, so only those below this can be common.
-const BYTE_LIMIT: usize = i8::MAX as usize;
+/// Only symbols below this can be common, as their codes are looked up within one vector.
+const COMMON_BELOW: usize = 31;
 /// Rows that are sampled to choose the common symbols. A poor choice costs only time.
 const SAMPLE: usize = 768;
 
+#[derive(Clone)]
 pub(crate) struct Layer {
     /// For each row, bit `k` if it holds common symbol `k`, else zero. Padded to whole words.
     pub codes: Vec<u8>,
@@ -30,20 +33,25 @@ impl Layer {
     pub(crate) fn new<S: Simd>(simd: S, sequence: &[i32]) -> Self {
         let mut symbols = commonest(sequence);
         let common = symbols.len();
-        let wanted: [i8; COMMON] = std::array::from_fn(|k| symbols.get(k).map_or(-1, |&s| s as i8));
+        let mut table = [0; COMMON_BELOW + 1];
+        symbols.iter().enumerate().for_each(|(bit, &symbol)| table[symbol as usize] = 1 << bit);
+        let table = u8x32::load_array(simd, table);
         let mut codes = vec![0; sequence.len().next_multiple_of(WORD)];
-        let mut rare = Vec::new();
         let (full, rest) = sequence.as_chunks::<32>();
         let last = std::array::from_fn(|row| rest.get(row).copied().unwrap_or(i32::MAX));
-        let groups = full.iter().chain((!rest.is_empty()).then_some(&last));
-        for (group, (rows, codes)) in groups.zip(codes.chunks_exact_mut(32)).enumerate() {
-            let bytes = narrow(simd, rows);
-            let mut code = i8x32::splat(simd, 0);
-            for (bit, &symbol) in wanted.iter().enumerate() {
-                code |= bytes.simd_eq(symbol).to_vector() & (1u8 << bit) as i8;
-            }
-            code.bitcast::<u8x32<S>>().store_slice(codes);
-            for row in ones(code.simd_eq(0).to_bitmask()).map(|lane| group * 32 + lane) {
+        let (groups, mut uncommon) = (codes.as_chunks_mut::<32>().0, vec![0; full.len() + 1]);
+        let mut found = 0;
+        for (group, (rows, codes)) in full.iter().chain([&last]).zip(&mut *groups).enumerate() {
+            let code =
+                table.swizzle_dyn(narrow(simd, rows).min(COMMON_BELOW as i8).bitcast::<u8x32<S>>());
+            *codes = *code;
+            uncommon[found] = group;
+            found += usize::from(code.simd_eq(0).any_true());
+        }
+        let mut rare = Vec::new();
+        for &group in &uncommon[..found] {
+            let lanes = u8x32::load_array(simd, groups[group]).simd_eq(0).to_bitmask();
+            for row in ones(lanes).map(|lane| group * 32 + lane) {
                 rare.extend(sequence.get(row).map(|&symbol| (symbol as u64) << 32 | row as u64));
             }
         }
@@ -55,6 +63,22 @@ impl Layer {
         }
         let rare_rows = rare.iter().map(|&key| key as u32).collect();
         Self { codes, symbols, common, rare_rows, rare_starts }
+    }
+
+    /// The same layer after some of its rows have changed places.
+    pub(crate) fn moved(&self, moves: &[Move]) -> Self {
+        let mut moved = self.clone();
+        for (rows, to) in moves {
+            moved.codes[*to..][..rows.len()].copy_from_slice(&self.codes[rows.clone()]);
+        }
+        for row in &mut moved.rare_rows {
+            let old = *row as usize;
+            let next = moves.get(moves.partition_point(|(rows, _)| rows.end <= old));
+            if let Some((rows, to)) = next.filter(|(rows, _)| rows.contains(&old)) {
+                *row = (to + old - rows.start) as u32;
+            }
+        }
+        moved
     }
 
     /// Each rare symbol with its rows.
@@ -79,7 +103,7 @@ impl Layer {
             let (room, mut place) = (&mut rows[found..found + WORD], 0);
             // A table turns each byte of hits into rows, with no branch to mispredict.
             for hits in hits.to_le_bytes() {
-                let numbers = u16x8::load_array(simd, SET_BITS[usize::from(hits)]) + first;
+                let numbers = set_bit_bytes(simd, hits).widen().0 + first;
                 numbers.store_slice(&mut room[place.min(WORD - 8)..][..8]);
                 place += hits.count_ones() as usize;
                 first += 8;
@@ -100,12 +124,13 @@ fn narrow<S: Simd>(simd: S, symbols: &[i32; 32]) -> i8x32<S> {
 }
 
 fn commonest(sequence: &[i32]) -> Vec<i32> {
-    let mut counts = [0u32; BYTE_LIMIT + 1];
+    let mut counts = [0u32; COMMON_BELOW + 1];
     // Runs of rows, since single ones could fall in step with a period.
     for rows in sequence.chunks(32).step_by(sequence.len() / SAMPLE + 1) {
-        rows.iter().for_each(|&symbol| counts[(symbol as usize).min(BYTE_LIMIT)] += 1);
+        rows.iter().for_each(|&symbol| counts[(symbol as usize).min(COMMON_BELOW)] += 1);
     }
-    let mut symbols: Vec<_> = (0..BYTE_LIMIT as i32).filter(|&s| counts[s as usize] > 0).collect();
+    let mut symbols: Vec<_> =
+        (0..COMMON_BELOW as i32).filter(|&s| counts[s as usize] > 0).collect();
     symbols.sort_by_key(|&symbol| std::cmp::Reverse(counts[symbol as usize]));
     symbols.truncate(COMMON);
     symbols

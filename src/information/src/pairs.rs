@@ -1,15 +1,20 @@
 //! The mutual information of many pairs of sequences.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::{Simd, dispatch};
 use visiplex_runtime::{Result, Run, filled, pieces};
 
+use crate::MISSING;
 use crate::joint::{Joint, Shared};
 use crate::layer::{COMMON, Layer, WORD};
-use crate::rotation::rotate;
+use crate::rotation::moves;
 use crate::stripe::{Counts, Stripe, WIDTH};
 
 /// Rows whose stripe fits the second-level cache while each symbol takes its pick of them.
 const BLOCK: usize = 8192;
+/// The most layers that take their pick of a block while it is there.
+const TOGETHER: usize = 12;
 
 /// One value for each pair of layers, in the order (1, 0), (2, 0), (2, 1), (3, 0) and so on.
 pub struct Pairs {
@@ -24,8 +29,9 @@ pub struct Pairs {
 pub fn pairwise(sequences: &[&[i32]], turns: &[f64], least_rows: usize, run: Run) -> Result<Pairs> {
     let layers = pack(sequences, run)?;
     let partners = sequences.len().saturating_sub(1);
-    let rotated = run.map(sequences[..partners].iter().zip(turns), |(sequence, &turn)| {
-        Ok(dispatch!(run.level, simd => Layer::new(simd, &rotate(sequence, turn))))
+    let rotated = run.map(turns.iter().enumerate().take(partners), |(b, &turn)| {
+        let has_gaps = layers[b].symbols.contains(&MISSING);
+        Ok(layers[b].moved(&dispatch!(run.level, _simd => moves(sequences[b], has_gaps, turn))))
     })?;
     let each = if turns.is_empty() { 1 } else { 2 };
     let columns: Vec<_> =
@@ -66,46 +72,61 @@ fn compare(
         .map(columns.chunks(WIDTH), |some| dispatch!(run.level, simd => Stripe::new(simd, some)))?;
     let symbols = layers.iter().chain(columns.iter().copied()).flat_map(|layer| &layer.symbols);
     let size = symbols.max().map_or(0, |&largest| largest as usize + 1);
-    run.map(sequences.iter().zip(layers).enumerate(), |(a, (sequence, layer))| {
-        let mut shared = Vec::with_capacity(wanted(a));
-        dispatch!(run.level, simd => {
-            let stripes = &stripes[..wanted(a).div_ceil(WIDTH)];
-            let common = count_common(simd, layer, stripes, run)?;
-            let mut subject = Subject::new(sequence, layer, size)?;
-            for ((stripe, common), columns) in stripes.iter().zip(&common).zip(columns[..wanted(a)].chunks(WIDTH)) {
-                subject.count(simd, stripe, common);
+    let stripes_of = |a: usize| &stripes[..wanted(a).div_ceil(WIDTH)];
+    let together = (layers.len() / (2 * run.threads())).clamp(1, TOGETHER);
+    let table = run.map(pieces(0..layers.len(), together), |group| {
+        let subjects = Vec::from_iter(group.clone().map(|a| (&layers[a], stripes_of(a))));
+        let common = dispatch!(run.level, simd => count_common(simd, &subjects, run))?;
+        run.map(group.zip(common), |(a, common)| {
+            let mut shared = Vec::with_capacity(wanted(a));
+            let mut subject = Subject::new(sequences[a], &layers[a], size)?;
+            for ((stripe, common), columns) in
+                stripes.iter().zip(&common).zip(columns[..wanted(a)].chunks(WIDTH))
+            {
+                dispatch!(run.level, simd => subject.count(simd, stripe, common));
                 for (lane, column) in columns.iter().enumerate() {
                     run.check()?;
                     shared.push(subject.share(lane, column, least_rows));
                 }
             }
-            Ok(())
-        })?;
-        Ok(shared)
-    })
+            Ok(shared)
+        })
+    })?;
+    Ok(table.into_iter().flatten().collect())
 }
 
-/// The counts of each stripe over the rows of each common symbol but the first.
+/// For each layer, the counts of each of its stripes over the rows of each common symbol but the
+/// first. The last layer must have the most stripes.
 #[inline(always)]
 fn count_common<S: Simd>(
     simd: S,
-    layer: &Layer,
-    stripes: &[Stripe],
+    layers: &[(&Layer, &[Stripe])],
     run: Run,
-) -> Result<Vec<[Counts; COMMON - 1]>> {
-    let mut counts = filled(stripes.len(), [Counts::default(); COMMON - 1])?;
-    let mut rows = vec![0; layer.codes.len().min(BLOCK) + WORD];
-    for block in pieces(0..layer.codes.len(), BLOCK) {
-        run.check()?;
-        let mut ends = [0; COMMON];
-        for k in 1..layer.common {
-            ends[k] = ends[k - 1] + layer.rows_of(simd, k, block.clone(), &mut rows[ends[k - 1]..]);
+) -> Result<Vec<Vec<[Counts; COMMON - 1]>>> {
+    let empty =
+        layers.iter().map(|(_, stripes)| filled(stripes.len(), [Counts::default(); COMMON - 1]));
+    let mut counts = empty.collect::<Result<Vec<_>>>()?;
+    let (last, stripes) = layers[layers.len() - 1];
+    let mut sorted = vec![(vec![0; last.codes.len().min(BLOCK) + WORD], [0; COMMON]); layers.len()];
+    for block in pieces(0..last.codes.len(), BLOCK) {
+        for ((layer, _), (rows, ends)) in layers.iter().zip(&mut sorted) {
+            for k in 1..layer.common {
+                ends[k] =
+                    ends[k - 1] + layer.rows_of(simd, k, block.clone(), &mut rows[ends[k - 1]..]);
+            }
         }
-        for (stripe, counts) in stripes.iter().zip(&mut counts) {
-            for (counts, ends) in counts.iter_mut().zip(ends[..layer.common].windows(2)) {
-                let more = stripe.count(simd, block.start, &rows[ends[0]..ends[1]]);
-                for (count, more) in counts.as_flattened_mut().iter_mut().zip(more.as_flattened()) {
-                    *count += more;
+        for (number, stripe) in stripes.iter().enumerate() {
+            run.check()?;
+            for (((layer, _), (rows, ends)), counts) in layers.iter().zip(&sorted).zip(&mut counts)
+            {
+                let Some(counts) = counts.get_mut(number) else { continue };
+                for (counts, ends) in counts.iter_mut().zip(ends[..layer.common].windows(2)) {
+                    let more = stripe.count(simd, block.start, &rows[ends[0]..ends[1]]);
+                    for (count, more) in
+                        counts.as_flattened_mut().iter_mut().zip(more.as_flattened())
+                    {
+                        *count += more;
+                    }
                 }
             }
         }
@@ -117,6 +138,8 @@ fn count_common<S: Simd>(
 struct Subject<'a> {
     sequence: &'a [i32],
     layer: &'a Layer,
+    /// The symbol of each bit of a code, and a spare place for no bit.
+    common: [i32; COMMON + 1],
     /// For each symbol of the layer, the counts of the current stripe over its rows.
     counts: Vec<Counts>,
     histogram: Vec<u32>,
@@ -126,7 +149,15 @@ struct Subject<'a> {
 impl<'a> Subject<'a> {
     fn new(sequence: &'a [i32], layer: &'a Layer, size: usize) -> Result<Self> {
         let counts = filled(layer.symbols.len(), Counts::default())?;
-        Ok(Self { sequence, layer, counts, histogram: vec![0; size], joint: Joint::new(size) })
+        let common = std::array::from_fn(|bit| *layer.symbols.get(bit).unwrap_or(&MISSING));
+        Ok(Self {
+            sequence,
+            layer,
+            common,
+            counts,
+            histogram: vec![0; size],
+            joint: Joint::new(size),
+        })
     }
 
     #[inline(always)]
@@ -147,25 +178,33 @@ impl<'a> Subject<'a> {
         }
     }
 
-    #[inline(always)]
     fn share(&mut self, lane: usize, column: &Layer, least_rows: usize) -> Shared {
-        for (&ours, counts) in self.layer.symbols.iter().zip(&self.counts) {
-            for (&theirs, counts) in column.symbols[..column.common].iter().zip(counts) {
-                self.joint.add(ours, theirs, counts[lane]);
+        let (symbols, histogram) = (self.layer.symbols.iter().copied(), &mut self.histogram[..]);
+        for (bit, &theirs) in column.symbols[..column.common].iter().enumerate() {
+            if theirs != MISSING {
+                self.joint.add(
+                    symbols
+                        .clone()
+                        .zip(self.counts.iter().map(|counts| counts[bit % COMMON][lane % WIDTH])),
+                );
             }
         }
-        for (theirs, rows) in column.rare() {
-            let met = rows.iter().map(|&row| self.sequence[row as usize]);
-            met.clone().for_each(|ours| self.histogram[ours as usize] += 1);
-            let empty = |ours: i32| {
-                self.joint.add(ours, theirs, std::mem::take(&mut self.histogram[ours as usize]));
-            };
-            if rows.len() < self.layer.symbols.len() {
-                met.for_each(empty);
+        let (codes, sequence) = (&self.layer.codes[..self.sequence.len()], self.sequence);
+        // The codes are a quarter the size of the sequence, and so more often in the cache.
+        let symbol_at = |&row: &u32| {
+            let (code, rare) = (codes[row as usize], &sequence[row as usize]);
+            *select_unpredictable(code == 0, rare, &self.common[code.trailing_zeros() as usize])
+        };
+        for (_, rows) in column.rare().filter(|&(theirs, _)| theirs != MISSING) {
+            let met = rows.iter().map(symbol_at);
+            met.clone().for_each(|ours| histogram[ours as usize] += 1);
+            let take = |ours: i32| (ours, std::mem::take(&mut histogram[ours as usize]));
+            if rows.len() < symbols.len() {
+                self.joint.add(met.map(take));
             } else {
-                self.layer.symbols.iter().copied().for_each(empty);
+                self.joint.add(symbols.clone().map(take));
             }
         }
-        self.joint.finish([&self.layer.symbols, &column.symbols], least_rows)
+        self.joint.finish(&self.layer.symbols, least_rows)
     }
 }

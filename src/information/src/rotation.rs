@@ -1,5 +1,7 @@
 //! Rotation in time keeps a layer's own structure and breaks its tie to the others.
 
+use std::ops::Range;
+
 use visiplex_runtime::ones;
 
 use crate::MISSING;
@@ -11,17 +13,22 @@ pub fn chance_turns(layers: usize) -> Vec<f64> {
     (1..=layers).map(|layer| 0.25 + 0.5 * (layer as f64 * golden).fract()).collect()
 }
 
+/// Some rows, and the first row of where they go.
+pub(crate) type Move = (Range<usize>, usize);
+
 /// Rotates the present rows by `turn` of their number. Gaps stay where they are.
+/// The moves are in the order of their rows.
 #[inline(always)]
-pub(crate) fn rotate(sequence: &[i32], turn: f64) -> Vec<i32> {
+pub(crate) fn moves(sequence: &[i32], has_gaps: bool, turn: f64) -> Vec<Move> {
     // Both ends have low degree in every layer, so rotating them would fake shared information.
     let first = sequence.iter().position(|&symbol| symbol != MISSING).unwrap_or(0) + 1;
     let last = sequence.iter().rposition(|&symbol| symbol != MISSING).unwrap_or(0);
     if first >= last {
-        return sequence.to_vec();
+        return Vec::new();
     }
     let (mut runs, mut start) = (Vec::new(), first);
-    for (group, rows) in sequence[first..last].chunks(32).enumerate() {
+    for (group, rows) in sequence[first..if has_gaps { last } else { first }].chunks(32).enumerate()
+    {
         let missing = rows
             .iter()
             .enumerate()
@@ -33,26 +40,25 @@ pub(crate) fn rotate(sequence: &[i32], turn: f64) -> Vec<i32> {
     }
     runs.push(start..last);
     let present: usize = runs.iter().map(ExactSizeIterator::len).sum();
-    // The same runs are read and written, but the reading starts further on and wraps round.
-    let mut sources = runs.iter().cycle().map(|run| &sequence[run.clone()]);
-    let (mut source, mut skipped) = (&[][..], present - (turn * present as f64) as usize);
-    while skipped > source.len() {
-        skipped -= source.len();
-        source = sources.next().unwrap_or_default();
+    // The same runs are read and written, but the writing starts further on and wraps round.
+    let mut targets = runs.iter().cycle().cloned();
+    let (mut target, mut skipped) = (0..0, (turn * present as f64) as usize);
+    while skipped > target.len() {
+        skipped -= target.len();
+        target = targets.next().unwrap_or_default();
     }
-    source = &source[skipped..];
-    let mut rotated = Vec::with_capacity(sequence.len());
-    for run in &runs {
-        rotated.extend(&sequence[rotated.len()..run.start]);
-        while rotated.len() < run.end {
-            if source.is_empty() {
-                source = sources.next().unwrap_or_default();
+    target.start += skipped;
+    let mut moves = Vec::with_capacity(2 * runs.len());
+    for mut source in runs.iter().cloned() {
+        while !source.is_empty() {
+            if target.is_empty() {
+                target = targets.next().unwrap_or_default();
             }
-            let (taken, rest) = source.split_at(source.len().min(run.end - rotated.len()));
-            rotated.extend(taken);
-            source = rest;
+            let len = source.len().min(target.len());
+            moves.push((source.start..source.start + len, target.start));
+            source.start += len;
+            target.start += len;
         }
     }
-    rotated.extend(&sequence[last..]);
-    rotated
+    moves
 }

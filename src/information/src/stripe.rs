@@ -4,7 +4,7 @@
 //! symbol. Summing rows bit by bit thus fills 256 cells of joint histograms together.
 
 use fearless_simd::{prelude::*, u8x16, u8x32};
-use visiplex_runtime::{Result, filled};
+use visiplex_runtime::{Result, reserve};
 
 use crate::layer::{COMMON, Layer};
 
@@ -28,17 +28,20 @@ impl Stripe {
     #[inline(always)]
     pub(crate) fn new<S: Simd>(simd: S, layers: &[&Layer]) -> Result<Self> {
         let len = layers[0].codes.len();
-        let mut rows = filled(len, Row([0; WIDTH]))?;
-        for (block, rows) in rows.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+        let mut rows = Vec::new();
+        reserve(&mut rows, len)?;
+        for start in (0..len).step_by(16) {
+            let mut block = [Row([0; WIDTH]); 16];
             for (half, layers) in layers.chunks(16).enumerate() {
                 let mut square = [u8x16::splat(simd, 0); 16];
                 for (codes, layer) in square.iter_mut().zip(layers) {
-                    *codes = u8x16::from_slice(simd, &layer.codes[block * 16..][..16]);
+                    *codes = u8x16::from_slice(simd, &layer.codes[start..start + 16]);
                 }
-                for (row, codes) in rows.iter_mut().zip(transpose(square)) {
+                for (row, codes) in block.iter_mut().zip(transpose(square)) {
                     codes.store_slice(&mut row.0[half * 16..][..16]);
                 }
             }
+            rows.extend(block);
         }
         let totals = sum(
             simd,

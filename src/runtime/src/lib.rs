@@ -1,9 +1,12 @@
 //! What every kernel needs around it: an instruction set, threads, a way to stop, and errors.
 
+mod bits;
+
 use std::fmt;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use bits::{eight_bytes, ones, set_bit_bytes, set_bits, widened};
 pub use fearless_simd::Level;
 use rayon::prelude::*;
 
@@ -61,6 +64,11 @@ impl<'a> Run<'a> {
         if self.stop.load(Ordering::Relaxed) { Err(Error::Stopped) } else { Ok(()) }
     }
 
+    /// How many threads share the work of [`Self::map`].
+    pub fn threads(self) -> usize {
+        rayon::current_thread_index().map_or(1, |_| rayon::current_num_threads())
+    }
+
     /// Applies `task` to each item and keeps their order.
     ///
     /// Work is shared only when the caller is already on a rayon pool. The global pool, which
@@ -79,6 +87,15 @@ impl<'a> Run<'a> {
         let results: Vec<_> =
             Vec::from_iter(items).into_par_iter().with_max_len(1).map(checked).collect();
         results.into_iter().collect()
+    }
+
+    /// The same for a task that returns nothing.
+    pub fn each<T: Send>(
+        self,
+        items: impl IntoIterator<Item = T>,
+        task: impl Fn(T) -> Result<()> + Sync,
+    ) -> Result<()> {
+        self.map(items, task).map(drop)
     }
 }
 
@@ -118,31 +135,6 @@ pub fn collected<T>(items: impl Iterator<Item = T>) -> Result<Vec<T>> {
     vector.extend(items);
     Ok(vector)
 }
-
-/// The positions of the set bits, lowest first.
-#[inline(always)]
-pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
-    // A known length lets a vector reserve once.
-    (0..bits.count_ones()).map(move |_| {
-        let position = bits.trailing_zeros() as usize;
-        bits &= bits.wrapping_sub(1);
-        position
-    })
-}
-
-/// The positions of the set bits of each byte.
-pub static SET_BITS: [[u16; 8]; 256] = {
-    let mut table = [[0; 8]; 256];
-    let mut cell = 0usize;
-    while cell < 256 * 8 {
-        let (byte, bit) = (cell / 8, cell % 8);
-        if byte >> bit & 1 == 1 {
-            table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u16;
-        }
-        cell += 1;
-    }
-    table
-};
 
 /// Every instruction set that this processor runs, from the plainest to the best.
 pub fn levels() -> Vec<(&'static str, Level)> {

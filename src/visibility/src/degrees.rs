@@ -13,7 +13,7 @@ use crate::series::Series;
 use crate::skyline::{self, Block, NEAR};
 use crate::terrain::{Ground, LEAF, Terrain};
 
-/// Writes the degree of each row into `out`, which must hold zeros. A missing row keeps its zero.
+/// Writes the degree of each row into `out`. That of a missing row is zero.
 pub fn degrees(
     series: &Series,
     rule: &Rule,
@@ -29,12 +29,12 @@ pub fn degrees(
             return horizons::degrees(&ground, Vec::new(), direction, run, out).map(drop);
         }
         let tree = Tree::over(&ground, run)?;
+        out.fill(0);
         return count_rays(&ground, &tree, rule, 0..series.len(), direction, run, out);
     }
     let mut slots: Vec<_> = out.chunks_mut(skyline::BLOCK).collect();
-    let (_, between) = skyline::solve(series, &mut slots, run, &|block, out| {
-        dispatch!(run.level, simd => count_block(simd, &block, direction, out));
-        Ok(())
+    let between = skyline::solve(series, &mut slots, run, &|block, out| {
+        dispatch!(run.level, simd => count_block(simd, block, direction, out));
     })?;
     count_links(&between, direction, out);
     Ok(())
@@ -84,10 +84,9 @@ pub(crate) fn count_rays(
     out: &mut [i32],
 ) -> Result<()> {
     let (offset, out) = (viewers.end - out.len(), Mutex::new(out));
-    run.map(pieces(viewers, rays::TASK), |viewers| {
+    run.each(pieces(viewers, rays::TASK), |viewers| {
         rays::cast(ground, tree, rule, viewers, run, count_tiles(&out, offset, direction, run))
     })
-    .map(drop)
 }
 
 /// Adds tiles to `out`, which starts at row `offset`. A ray may land anywhere in the past, so

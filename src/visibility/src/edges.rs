@@ -98,7 +98,7 @@ impl Links {
     ) -> Result<()> {
         let total = |counts: &Vec<i32>| counts.iter().map(|&count| count as usize).sum();
         let shares = self.counts.iter().filter_map(|counts| out.split_off_mut(..total(counts)));
-        run.map(self.parts.iter().zip(&self.counts).zip(shares).enumerate(), |(number, ((part, counts), out))| {
+        run.each(self.parts.iter().zip(&self.counts).zip(shares).enumerate(), |(number, ((part, counts), out))| {
             let (first, mut total) = (number * BLOCK, 0);
             let start = |&count: &i32| {
                 total += count as usize;
@@ -112,15 +112,12 @@ impl Links {
             }));
             Ok(())
         })
-        .map(drop)
     }
 }
 
 fn find_skyline(series: &Series, admit: &Admit, run: Run, parts: &mut [Part]) -> Result<()> {
-    let (_, between) = skyline::solve(series, parts, run, &|block, part| {
-        part.block = Some(block);
-        Ok(())
-    })?;
+    let keep = |block: &mut Block, part: &mut Part| part.block = Some(std::mem::take(block));
+    let between = skyline::solve(series, parts, run, &keep)?;
     between.iter().for_each(|&link| parts[link[0] as usize / BLOCK].leaving.push(link));
     let within = run.map(parts.iter().filter_map(|part| part.block.as_ref()), |block| {
         Ok(block.near.iter().map(|byte| byte.count_ones()).sum::<u32>() as usize + block.far.len())

@@ -116,7 +116,9 @@ impl Series<'_> {
     }
 
     /// The number of rows that have no value.
+    #[inline(always)]
     pub fn missing(&self) -> usize {
+        #[inline(always)]
         fn count<T: Copy>(items: &[T], masked: Option<&[bool]>, is_nan: impl Fn(T) -> bool) -> u32 {
             match masked {
                 None => items.iter().map(|&item| u32::from(is_nan(item))).sum(),

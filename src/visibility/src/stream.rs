@@ -175,7 +175,7 @@ fn count_long_push(
     let rows = |leaf: &usize| start.max(leaf * LEAF)..end.min((leaf + 1) * LEAF);
     leaves.iter().map(rows).for_each(|rows| out[rows.start - start..rows.end - start].fill(0));
     let out = Mutex::new(out);
-    run.map(leaves.chunks(rays::TASK / LEAF), |leaves| {
+    run.each(leaves.chunks(rays::TASK / LEAF), |leaves| {
         rays::cast_scattered(
             ground,
             tree,
@@ -184,5 +184,4 @@ fn count_long_push(
             count_tiles(&out, start, Direction::Past, run),
         )
     })
-    .map(drop)
 }

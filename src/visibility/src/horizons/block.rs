@@ -14,7 +14,7 @@ use super::pairs::{Meetings, WORD};
 use super::roof::{Corner, Leaves, Roof, higher, rest, trend};
 use super::stage::{Stage, TIMES, TOPS};
 use super::{EARLY, LATE, Watch};
-use crate::terrain::{Axis, Ground, LEAF};
+use crate::terrain::{Axis, Ground, LEAF, load};
 
 /// The buffers of a thread.
 #[derive(Default)]
@@ -31,7 +31,7 @@ pub(super) struct Workshop {
 }
 
 impl Workshop {
-    /// Solves some rows, with times from `origin`. Returns the roof over them.
+    /// Solves some rows, with times from `origin`.
     #[inline(always)]
     pub(super) fn solve<S: Simd>(
         &mut self,
@@ -40,7 +40,7 @@ impl Workshop {
         rows: &Range<usize>,
         origin: usize,
         watch: Watch,
-    ) -> Result<Roof> {
+    ) -> Result<()> {
         let len = rows.len().next_multiple_of(NEAR);
         self.load(simd, ground, rows.start / LEAF, len + 2 * NEAR, origin)?;
         self.near.resize(len + NEAR, 0);
@@ -49,7 +49,9 @@ impl Workshop {
             _ => near::look::<S, false>(simd, &mut self.stage, &mut self.near),
         }
         near::count(simd, &mut self.stage, &self.near);
-
+        if !self.has_a_hollow(simd, len) {
+            return Ok(());
+        }
         let [times, tops] = [TIMES, TOPS]
             .map(|column| self.stage.columns.get(column)[NEAR..NEAR + len].as_chunks().0);
         let (time, slope) = (times[0][0], trend(simd, times.len(), &leaves(simd, times, tops)));
@@ -80,7 +82,23 @@ impl Workshop {
             parts.truncate(parts.len().div_ceil(2));
             width *= 2;
         }
-        Ok(self.parts[0].0)
+        Ok(())
+    }
+
+    /// A long edge is steeper than the horizon at its start, and less steep than that at its end.
+    /// Where the series is level, straight or concave throughout, no slope is both.
+    #[inline(always)]
+    fn has_a_hollow<S: Simd>(&self, simd: S, len: usize) -> bool {
+        let [ahead, behind] = [EARLY, LATE].map(|side| self.stage.lookers(side).horizons);
+        let mut lowest = f64::INFINITY;
+        for first in (NEAR..NEAR + len).step_by(LEAF) {
+            if load(simd, behind, first).simd_gt(lowest).any_true() {
+                return true;
+            }
+            // What a missing row has for a horizon is NaN, or else makes no difference.
+            lowest = load(simd, ahead, first).min_precise(lowest).reduce_min();
+        }
+        false
     }
 
     #[inline(always)]

@@ -63,17 +63,30 @@ impl<'a> Landmarks<'a> {
         onward
     }
 
+    fn first_from(&self, row: usize) -> usize {
+        self.corners.partition_point(|&(own, _)| own < row)
+    }
+
+    /// The corners over some whole blocks, at times from `origin`.
+    pub(super) fn within(&self, rows: &Range<usize>, origin: usize) -> Vec<Corner> {
+        (self.first_from(rows.start)..self.first_from(rows.end))
+            .map(|number| self.corner(origin, number))
+            .collect()
+    }
+
     /// The corners past `rows` that a ray from under `roof` could graze, at times from `origin`.
     pub(super) fn beyond(
         &self,
         rows: &Range<usize>,
         side: usize,
         origin: usize,
-        roof: Roof,
+        roof: &[Corner],
     ) -> Vec<Corner> {
-        let edge = if side == EARLY { rows.end } else { rows.start };
-        let after = self.corners.partition_point(|&(row, _)| row < edge);
-        let nearest = if side == EARLY { Some(after) } else { after.checked_sub(1) };
+        let nearest = if side == EARLY {
+            Some(self.first_from(rows.end))
+        } else {
+            self.first_from(rows.start).checked_sub(1)
+        };
         let hull = std::iter::successors(
             nearest.filter(|&number| number < self.corners.len()),
             |&number| self.onward[side][number],
@@ -83,7 +96,7 @@ impl<'a> Landmarks<'a> {
             // From below the line through two corners, the nearer hides the farther.
             let hidden = corners.last().is_some_and(|&last| {
                 let line = if side == EARLY { [last, corner] } else { [corner, last] };
-                last.time != corner.time && !roof.0.iter().any(|end| end.is_above(line))
+                last.time != corner.time && !roof.iter().any(|end| end.is_above(line))
             });
             if hidden {
                 break;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::{f64x4, f64x8, mask64x8, prelude::*, u32x8};
-use visiplex_runtime::{Result, SET_BITS, resize};
+use visiplex_runtime::{Result, resize, set_bits};
 
 use super::roof::{Corner, Roof};
 use crate::terrain::{LEAF, lanes, load};
@@ -206,11 +206,6 @@ impl Picks {
         self.list(simd, |first| first);
         self.numbers()
     }
-}
-
-#[inline(always)]
-fn set_bits<S: Simd>(simd: S, bits: u8) -> u32x8<S> {
-    u32x8::load_array(simd, SET_BITS[usize::from(bits)].map(u32::from))
 }
 
 /// Holds a copy of some lookers.

@@ -155,7 +155,7 @@ impl Job<'_> {
     ) -> Result<Open> {
         let (origin, places) = (rows.start.saturating_sub(NEAR), NEAR..NEAR + rows.len());
         shop.stage.worth = self.worth;
-        let roof = shop.solve(simd, self.ground, &rows, origin, self.watch)?;
+        shop.solve(simd, self.ground, &rows, origin, self.watch)?;
         out.copy_from_slice(&shop.stage.counts[NEAR..][..out.len()]);
         let (mut open, row) =
             (Open::default(), |place: u32| place + rows.start as u32 - NEAR as u32);
@@ -170,7 +170,7 @@ impl Job<'_> {
             let picks = shop.lists[side].picks.under(
                 simd,
                 lookers,
-                &landmarks.beyond(&rows, side, origin, roof),
+                &landmarks.beyond(&rows, side, origin, &landmarks.within(&rows, origin)),
             );
             *kept =
                 collected(picks.iter().map(|&number| {
@@ -218,7 +218,7 @@ impl Job<'_> {
                 rows,
                 side,
                 middle,
-                lookers.roof(simd),
+                &lookers.roof(simd).0,
             );
             let picks = shop.lists[side]
                 .picks

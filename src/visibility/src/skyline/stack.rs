@@ -1,119 +1,225 @@
 //! The long edges of the horizontal graph, by a stack that never branches.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
-/// A sample that may have an edge beyond what has been searched.
-#[derive(Clone, Copy)]
-pub(super) struct Summit {
-    /// In the order of heights. Integers compare sooner than floats.
-    key: i64,
-    pub place: u32,
-    /// The index of a waiting summit: the one under this on the stack, or the last before this.
-    link: u32,
-}
+use fearless_simd::{f64x4, i64x4, prelude::*, u32x8};
+use visiplex_runtime::{eight_bytes, set_bit_bytes, set_bits, widened};
 
-/// The bottom of the stack, which is higher than any sample.
-const FLOOR: Summit = Summit { key: i64::MAX, place: 0, link: 0 };
+use super::near::{Flags, NEAR};
 
-impl Summit {
-    #[inline(always)]
-    pub(super) fn new(height: f64, place: usize) -> Self {
-        let bits = (height + 0.0).to_bits() as i64;
-        Self { key: bits ^ (bits >> 63 & i64::MAX), place: place as u32, link: 0 }
-    }
-
-    /// A seeking summit that comes after so many waiting ones, the floor included.
-    #[inline(always)]
-    pub(super) fn after(self, waiting: usize) -> Self {
-        Self { link: waiting as u32 - 1, ..self }
-    }
-}
-
-/// The two ends of long edges, each in order of place.
+/// Samples that may have an edge beyond what has been searched, in order of place.
+#[derive(Default)]
 pub(super) struct Summits {
-    /// Those that look for an earlier end.
-    pub seeking: Vec<Summit>,
-    /// The floor, and those that wait for a later end. With no seeking summit between, they fall.
-    pub waiting: Vec<Summit>,
+    /// In the order of heights. Integers compare sooner than floats.
+    keys: Vec<i64>,
+    pub places: Vec<u32>,
 }
 
 impl Summits {
-    pub(super) fn with_capacity(seeking: usize, waiting: usize) -> Self {
-        let mut summits = Self {
-            seeking: Vec::with_capacity(seeking + 1),
-            waiting: Vec::with_capacity(waiting + 2),
-        };
-        summits.waiting.push(FLOOR);
-        summits
+    fn push(&mut self, key: i64, place: u32) {
+        self.keys.push(key);
+        self.places.push(place);
     }
 
-    /// Finds the edges, whose later ends never fall. Returns the summits that are still open,
-    /// with no floor.
+    fn extend(&mut self, from: &Self, some: Range<usize>) {
+        self.keys.extend(&from.keys[some.clone()]);
+        self.places.extend(&from.places[some]);
+    }
+
+    /// Keeps the first `len` places, and looks up their keys.
     #[inline(always)]
-    pub(super) fn link(self, links: &mut Vec<[u32; 2]>) -> Self {
-        let Self { mut seeking, mut waiting } = self;
-        let seekers = seeking.len();
-        seeking.push(FLOOR.after(waiting.len()));
-        waiting.push(FLOOR);
-        for (index, summit) in waiting.iter_mut().enumerate() {
-            summit.link = index.saturating_sub(1) as u32;
+    fn measure<S: Simd>(&mut self, simd: S, heights: &[f64], len: usize) {
+        self.keys.resize(len + 4, 0);
+        self.places[len..len + 4].fill(0);
+        for (keys, places) in
+            self.keys.as_chunks_mut::<4>().0.iter_mut().zip(self.places.as_chunks::<4>().0)
+        {
+            let heights = f64x4::load_array(simd, places.map(|place| heights[place as usize]));
+            let bits: i64x4<S> = (heights + 0.0).bitcast();
+            *keys = *(bits ^ (bits.simd_lt(0).to_vector() & i64::MAX));
         }
+        self.keys.truncate(len);
+        self.places.truncate(len);
+    }
+}
+
+/// The two ends of long edges.
+#[derive(Default)]
+pub(super) struct Ends {
+    /// Those that look for an earlier end.
+    pub seeking: Summits,
+    /// Those that wait for a later end. With no seeking summit between them, they fall.
+    pub waiting: Summits,
+}
+
+#[derive(Default)]
+pub(super) struct Stack {
+    /// The first waiting summit is the floor of the stack, which is higher than any sample.
+    ends: Ends,
+    /// For each seeking summit, the last waiting one before it.
+    latest: Vec<u32>,
+    /// For each waiting summit, the one under it on the stack.
+    under: Vec<u32>,
+    /// The seeking summits that reached the floor, from the first that had anything to see.
+    unstopped: Vec<u32>,
+    top: u32,
+}
+
+impl Stack {
+    /// Takes the samples that are flagged. There must be a height.
+    #[inline(always)]
+    pub(super) fn fill<S: Simd>(&mut self, simd: S, heights: &[f64], [seeks, waits]: &Flags) {
+        let Self { ends: Ends { seeking, waiting }, latest, .. } = self;
+        let (seekers, waiters) = (count_ones(seeks), 1 + count_ones(waits));
+        seeking.places.resize(seekers + 8, 0);
+        waiting.places.resize(waiters + 8, 0);
+        latest.resize(seekers + 8, 0);
+        let (mut first, mut seeker, mut waiter) = (u32x8::splat(simd, 0), 0, 1);
+        let (seeking_places, waiting_places) =
+            (&mut seeking.places[..seekers + 8], &mut waiting.places[..]);
+        let latest_waiters = &mut latest[..seekers + 8];
+        for (&seeks, &waits) in seeks.iter().zip(waits) {
+            (set_bits(simd, seeks) + first).store_slice(&mut seeking_places[seeker..seeker + 8]);
+            (set_bits(simd, waits) + first - (NEAR as u32 + 1))
+                .store_slice(&mut waiting_places[waiter..waiter + 8]);
+            // None waits among the last eight before a seeker, so the lag of those flags loses none.
+            (running_counts(simd, waits, seeks) + (waiter as u32 - 1))
+                .store_slice(&mut latest_waiters[seeker..seeker + 8]);
+            seeker += seeks.count_ones() as usize;
+            waiter += waits.count_ones() as usize;
+            first += 8;
+        }
+        latest.truncate(seekers);
+        waiting.places[0] = 0;
+        seeking.measure(simd, heights, seekers);
+        waiting.measure(simd, heights, waiters);
+        waiting.keys[0] = i64::MAX;
+    }
+
+    /// Finds the edges, whose later ends never fall.
+    #[inline(never)]
+    pub(super) fn link<const SMOOTH: bool>(&mut self, links: &mut Vec<[u32; 2]>) {
+        let Self { ends: Ends { seeking, waiting }, latest, under, unstopped, .. } = self;
+        let (seekers, waiters) = (seeking.keys.len(), waiting.keys.len());
         // Those before the first waiting summit can only stay open.
-        let mut open = seeking[..seekers].partition_point(|summit| summit.link == 0);
-        *links = vec![[0; 2]; if open < seekers { seekers - open + waiting.len() } else { 0 }];
-        let (mut seeker, mut top, mut found) = (open, seeking[open].link, 0);
+        let mut seeker = latest.partition_point(|&latest| latest == 0);
+        latest.push(waiters as u32 - 1);
+        under.clear();
+        under.extend((0..waiters as u32 + 1).map(|waiter| waiter.saturating_sub(1)));
+        links.resize(if seeker < seekers { seekers - seeker + waiters } else { 0 }, [0; 2]);
+        unstopped.resize(seekers - seeker, 0);
+        let (later_keys, later_places, next_runs) =
+            (&seeking.keys[..], &seeking.places[..seekers], &latest[1..][..seekers]);
+        let (keys, places, under) =
+            (&waiting.keys[..], &waiting.places[..waiters], &mut under[..waiters + 1]);
+        let (mut top, mut found, mut open) = (latest[seeker], 0, 0);
+        let (runs, found_links, opens) = (&latest[..seekers], &mut links[..], &mut unstopped[..]);
         while seeker < seekers {
-            let (later, earlier) = (seeking[seeker], waiting[top as usize]);
-            let next_run = seeking[seeker + 1].link;
-            links[found] = [earlier.place, later.place];
+            let (earlier, later, run, next_run) =
+                (keys[top as usize], later_keys[seeker], runs[seeker], next_runs[seeker]);
+            found_links[found] = [places[top as usize], later_places[seeker]];
             found += usize::from(top != 0);
-            seeking[open] = later;
+            if SMOOTH && earlier < later {
+                top = under[top as usize];
+                continue;
+            }
+            opens[open] = seeker as u32;
             open += usize::from(top == 0);
-            let rest = select_unpredictable(earlier.key <= later.key, earlier.link, top);
+            if SMOOTH && earlier > later && next_run == run {
+                seeker += 1;
+                continue;
+            }
+            let rest = select_unpredictable(earlier <= later, under[top as usize], top);
             // The summits that follow this seeker are already chained, so one link pushes them all.
-            waiting[later.link as usize + 1].link = rest;
-            let stopped = earlier.key >= later.key;
-            top = select_unpredictable(stopped & (next_run != later.link), next_run, rest);
+            under[run as usize + 1] = rest;
+            let stopped = earlier >= later;
+            top = select_unpredictable(stopped & (next_run != run), next_run, rest);
             seeker += usize::from(stopped);
         }
         links.truncate(found);
-        seeking.truncate(open);
-        // Moves the stack to the end of its vector.
-        let mut start = waiting.len();
-        while top != 0 {
-            start -= 1;
-            waiting[start] = waiting[top as usize];
-            top = waiting[start].link;
-        }
-        Self { seeking: seeking.to_vec(), waiting: waiting[start..].to_vec() }
+        unstopped.truncate(open);
+        self.top = top;
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.ends.seeking.keys.len() + self.ends.waiting.keys.len()
+    }
+
+    /// The summits that linking left open.
+    pub(super) fn open(&self) -> Ends {
+        let (Ends { seeking, waiting }, mut open) = (&self.ends, Ends::default());
+        let seekers = &self.latest[..seeking.keys.len()];
+        let early = seekers.partition_point(|&latest| latest == 0);
+        let more = self.unstopped.iter().map(|&seeker| seeker as usize);
+        open.seeking.keys = seeking.keys[..early]
+            .iter()
+            .copied()
+            .chain(more.clone().map(|seeker| seeking.keys[seeker]))
+            .collect();
+        open.seeking.places = seeking.places[..early]
+            .iter()
+            .copied()
+            .chain(more.map(|seeker| seeking.places[seeker]))
+            .collect();
+        // Those after the last seeker are all still there.
+        let late = seekers.last().map_or(1, |&latest| latest as usize + 1)..waiting.keys.len();
+        let top = if late.is_empty() { self.top } else { self.under[late.start] };
+        let stack =
+            std::iter::successors(Some(top as usize), |&top| Some(self.under[top] as usize));
+        let stack = Vec::from_iter(stack.take_while(|&top| top != 0));
+        open.waiting.keys.reserve(stack.len() + late.len());
+        open.waiting.places.reserve(stack.len() + late.len());
+        stack
+            .iter()
+            .rev()
+            .for_each(|&waiter| open.waiting.push(waiting.keys[waiter], waiting.places[waiter]));
+        open.waiting.extend(waiting, late);
+        open
     }
 
     /// The edges between blocks, from what each left open.
-    pub(super) fn link_between(blocks: &[Self]) -> Vec<[u32; 2]> {
+    pub(super) fn link_between(blocks: &[Ends]) -> Vec<[u32; 2]> {
         // The first waiting summit of a block is its highest sample.
-        let raise = |highest: i64, block: &Self| {
-            highest.max(block.waiting.first().map_or(i64::MIN, |s| s.key))
+        let raise = |highest: i64, block: &Ends| {
+            highest.max(*block.waiting.keys.first().unwrap_or(&i64::MIN))
         };
         let mut later = vec![i64::MIN; blocks.len()];
         for number in (1..blocks.len()).rev() {
             later[number - 1] = raise(later[number], &blocks[number]);
         }
-        let (mut all, mut earlier) = (Self::with_capacity(0, 0), i64::MIN);
-        for (block, later) in blocks.iter().zip(later) {
+        let (mut all, mut earlier) = (Self::default(), i64::MIN);
+        all.ends.waiting.push(i64::MAX, 0);
+        for (block @ Ends { seeking, waiting }, later) in blocks.iter().zip(later) {
             // Nothing lies behind a summit that tops all on that side, which in a trend is most.
-            let seeking = block.seeking.partition_point(|summit| summit.key < earlier) + 1;
-            let hidden =
-                block.waiting.partition_point(|summit| summit.key > later).saturating_sub(1);
-            all.seeking.extend(
-                block.seeking.iter().take(seeking).map(|summit| summit.after(all.waiting.len())),
-            );
-            all.waiting.extend(&block.waiting[hidden..]);
+            let seekers =
+                seeking.keys.len().min(seeking.keys.partition_point(|&key| key < earlier) + 1);
+            let hidden = waiting.keys.partition_point(|&key| key > later).saturating_sub(1);
+            all.ends.seeking.extend(seeking, 0..seekers);
+            all.latest.resize(all.ends.seeking.keys.len(), all.ends.waiting.keys.len() as u32 - 1);
+            all.ends.waiting.extend(waiting, hidden..waiting.keys.len());
             earlier = raise(earlier, block);
         }
         let mut links = Vec::new();
-        if blocks.len() > 1 {
-            all.link(&mut links);
-        }
+        all.link::<false>(&mut links);
         links
     }
+}
+
+/// For each set bit of `places`, the number of set bits in `bits` up to and including its own.
+#[inline(always)]
+fn running_counts<S: Simd>(simd: S, bits: u8, places: u8) -> u32x8<S> {
+    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    // Spreads the bits to a byte each, and then sums each byte with those before it.
+    let spread = (((u64::from(bits) * EACH_BYTE) & 0x8040_2010_0804_0201) + 0x7f * EACH_BYTE) >> 7
+        & EACH_BYTE;
+    let counts = eight_bytes(simd, spread.wrapping_mul(EACH_BYTE));
+    widened(counts.swizzle_dyn_within_blocks(set_bit_bytes(simd, places)))
+}
+
+#[inline(always)]
+fn count_ones(bytes: &[u8]) -> usize {
+    let (words, rest) = bytes.as_chunks();
+    let words = words.iter().map(|&word| u64::from_ne_bytes(word).count_ones());
+    words.chain(rest.iter().map(|byte| byte.count_ones())).sum::<u32>() as usize
 }

@@ -135,7 +135,7 @@ pub fn check_against(expected: &[[i64; 2]], series: &Series, rule: &Rule<'static
         for (direction, ends) in
             [(Direction::Both, &[0, 1][..]), (Direction::Future, &[0]), (Direction::Past, &[1])]
         {
-            let mut found = vec![0; len];
+            let mut found = vec![-1; len];
             degrees(series, rule, direction, run, &mut found).unwrap();
             assert!(found == count(ends), "{direction:?} degrees on {name}: {rule:?} {series:?}");
         }

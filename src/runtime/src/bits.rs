@@ -1,0 +1,47 @@
+//! From bits to their positions.
+
+use fearless_simd::{prelude::*, u8x16, u32x8, u64x2};
+
+/// The positions of the set bits, lowest first.
+#[inline(always)]
+pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    // A known length lets a vector reserve once.
+    (0..bits.count_ones()).map(move |_| {
+        let position = bits.trailing_zeros() as usize;
+        bits &= bits.wrapping_sub(1);
+        position
+    })
+}
+
+/// The same for a byte, in the first lanes of a vector, with no branch to mispredict.
+#[inline(always)]
+pub fn set_bit_bytes<S: Simd>(simd: S, byte: u8) -> u8x16<S> {
+    static POSITIONS: [u64; 256] = {
+        let (mut table, mut byte) = ([0; 256], 1usize);
+        while byte < 256 {
+            table[byte] = table[byte & (byte - 1)] << 8 | byte.trailing_zeros() as u64;
+            byte += 1;
+        }
+        table
+    };
+    eight_bytes(simd, POSITIONS[usize::from(byte)])
+}
+
+/// The same in wider lanes.
+#[inline(always)]
+pub fn set_bits<S: Simd>(simd: S, byte: u8) -> u32x8<S> {
+    widened(set_bit_bytes(simd, byte))
+}
+
+/// The bytes of a word, lowest first, and then zeros.
+#[inline(always)]
+pub fn eight_bytes<S: Simd>(simd: S, word: u64) -> u8x16<S> {
+    u64x2::load_array(simd, [word.to_le(), 0]).bitcast()
+}
+
+/// The first eight bytes.
+#[inline(always)]
+pub fn widened<S: Simd>(bytes: u8x16<S>) -> u32x8<S> {
+    let (low, high) = bytes.widen().0.widen();
+    low.combine(high)
+}
