@@ -1,6 +1,15 @@
-//! From bits to their positions.
+//! From masks to bits, and from bits to their positions.
 
-use fearless_simd::{prelude::*, u8x16, u32x8, u64x2};
+use fearless_simd::{mask64x8, prelude::*, u8x16, u32x8, u64x2};
+
+/// A bit for each lane.
+#[inline(always)]
+pub fn mask_bits<S: Simd>(simd: S, mask: mask64x8<S>) -> u8 {
+    // Given a shift instead, the compiler would join the halves by slow shuffles.
+    static HIGH: [u8; 16] = *b"\x00\x10\x20\x30\x40\x50\x60\x70\x80\x90\xa0\xb0\xc0\xd0\xe0\xf0";
+    let (low, high) = simd.split_mask64x8(mask);
+    low.to_bitmask() as u8 | HIGH[high.to_bitmask() as usize]
+}
 
 /// The positions of the set bits, lowest first.
 #[inline(always)]

@@ -6,7 +6,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub use bits::{eight_bytes, ones, set_bit_bytes, set_bits, widened};
+pub use bits::{eight_bytes, mask_bits, ones, set_bit_bytes, set_bits, widened};
 pub use fearless_simd::Level;
 use rayon::prelude::*;
 

@@ -130,8 +130,8 @@ fn find_fans(ground: &Ground, admit: &Admit, run: Run, parts: &mut [Part]) -> Re
     let (found, mut laters, mut row) = (horizons::edges(ground, admit, run)?, Vec::new(), 0);
     reserve(&mut laters, found.iter().map(|some| some.laters.len()).sum())?;
     for some in found {
-        if let Some(part) = parts.get_mut(row / BLOCK) {
-            part.near.extend(&some.near);
+        for rows in pieces(row..row + some.near.len(), BLOCK) {
+            parts[rows.start / BLOCK].near.extend(&some.near[rows.start - row..rows.end - row]);
         }
         row += some.near.len();
         for fans in

@@ -6,7 +6,7 @@ use fearless_simd::dispatch;
 use visiplex_runtime::{Result, Run, pieces};
 
 use super::roof::{Corner, Roof};
-use super::{BLOCK, EARLY, LATE};
+use super::{EARLY, LATE};
 use crate::terrain::{Ground, LEAF};
 
 /// The corners of the roofs over all blocks.
@@ -23,10 +23,17 @@ impl<'a> Landmarks<'a> {
     pub(super) fn survey(
         ground: &'a Ground,
         start: usize,
+        block: usize,
         mut corners: Vec<(usize, f64)>,
         run: Run,
     ) -> Result<Self> {
-        let blocks = pieces(0..ground.heights.len() - start, BLOCK);
+        // A lone block has nothing beyond it.
+        let rows = if start == 0 && ground.heights.len() <= block {
+            0
+        } else {
+            ground.heights.len() - start
+        };
+        let blocks = pieces(0..rows, block);
         let roofs = run.map(blocks, |rows| {
             let (first, ends) = ((start + rows.start) / LEAF, [start + rows.start, start + rows.end - 1]);
             let span = ends.map(|row| ground.time(ends[0], row));

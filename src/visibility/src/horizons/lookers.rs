@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::{f64x4, f64x8, mask64x8, prelude::*, u32x8};
-use visiplex_runtime::{Result, resize, set_bits};
+use visiplex_runtime::{Result, mask_bits, resize, set_bits};
 
 use super::roof::{Corner, Roof};
 use crate::terrain::{LEAF, lanes, load};
@@ -44,7 +44,7 @@ impl<'a> Lookers<'a> {
         [&self.times[..len], &self.eyes[..len], &self.horizons[..len]]
     }
 
-    /// A line above all the eyes. There must be some.
+    /// A line above all the eyes.
     #[inline(always)]
     pub(super) fn roof<S: Simd>(&self, simd: S) -> Roof {
         self.bound(simd, 1.0)
@@ -60,7 +60,8 @@ impl<'a> Lookers<'a> {
     fn bound<S: Simd>(&self, simd: S, sign: f64) -> Roof {
         let ([times, eyes, _], len) = (self.columns(self.len().max(LEAF)), self.len());
         let listed = lanes(simd).simd_lt(len as f64);
-        let (span, missing) = ([times[0], times[len - 1]], f64x8::splat(simd, f64::NEG_INFINITY));
+        let (span, missing) =
+            ([times[0], times[len.max(1) - 1]], f64x8::splat(simd, f64::NEG_INFINITY));
         Roof::over(
             simd,
             span,
@@ -97,9 +98,9 @@ impl<'a> Lookers<'a> {
                 );
                 any |= rise.simd_gt(load(simd, horizons, start) * run);
             }
-            bits |= any.to_bitmask() << start;
+            bits |= u16::from(mask_bits(simd, any)) << start;
         }
-        bits as u16
+        bits
     }
 }
 
@@ -277,13 +278,6 @@ impl Shortlist {
             #[inline(always)]
             |first| from.under(simd, first, corners),
         );
-        self.gather::<S, false>(simd, from, |first| first)?;
-        Ok(self.lookers())
-    }
-
-    #[inline(always)]
-    pub(super) fn copy<S: Simd>(&mut self, simd: S, from: Lookers) -> Result<Lookers<'_>> {
-        self.picks.mark(from.len(), |_| u16::MAX);
         self.gather::<S, false>(simd, from, |first| first)?;
         Ok(self.lookers())
     }

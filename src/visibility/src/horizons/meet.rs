@@ -3,48 +3,64 @@
 //! A ray that passes over the other list sees none of it, and one that passes under the list is in
 //! the way of none of it. Halving a list tightens both bounds, until few pairs are in doubt.
 
-use fearless_simd::Simd;
-use visiplex_runtime::{Result, pieces};
+use fearless_simd::prelude::*;
+use visiplex_runtime::{Result, mask_bits, pieces};
 
-use super::lookers::{GROUP, Lookers, Shortlist};
+use super::lookers::{GROUP, Lookers, Picks, Shortlist};
 use super::pairs::{Meetings, WORD};
 use super::roof::Corner;
 use super::stage::Stage;
 use super::{EARLY, LATE, Watch};
-use crate::terrain::LEAF;
+use crate::terrain::{LEAF, load};
 
 /// With fewer pairs, testing them all is quicker than shortening the lists.
-const FILTERED_FROM: usize = 4096;
+const FILTERED_FROM: usize = 2048;
 /// With fewer, it is quicker than halving one.
-const HALVED_FROM: usize = 16384;
-/// Roofs over one list, each over a part of it.
-const ROOFS: usize = 4;
+const HALVED_FROM: usize = 32768;
 
 fn is_small([early, late]: [Lookers; 2], pairs: usize) -> bool {
     early.len() * late.len() < pairs || early.len().min(late.len()) < GROUP
 }
 
-#[inline(never)]
 pub(super) fn meet<S: Simd>(
     simd: S,
     lists: [Lookers; 2],
     stage: &mut Stage,
     watch: Watch,
 ) -> Result<()> {
-    watch.run.check()?;
-    let mut spare: [Shortlist; 2] = std::array::from_fn(|_| stage.spare.pop().unwrap_or_default());
-    let mut lists = lists;
-    for (side, shortlist) in spare.iter_mut().enumerate().rev() {
-        if !is_small(lists, FILTERED_FROM) {
-            lists[side] = simd.vectorize(
-                #[inline(always)]
-                || {
-                    let (corners, count) = roofs(simd, lists[1 - side]);
-                    shortlist.under(simd, lists[side], &corners[..count])
-                },
-            )?;
-        }
+    if is_small(lists, FILTERED_FROM) {
+        return meet_short(simd, lists, stage, watch);
     }
+    let mut spare = std::array::from_fn(|_| stage.spare.pop().unwrap_or_default());
+    meet_short(simd, shorten(simd, lists, &mut spare)?, stage, watch)?;
+    stage.spare.extend(spare.into_iter().rev());
+    Ok(())
+}
+
+/// Copies the lookers whose rays pass under the roof of the other list.
+#[inline(never)]
+pub(super) fn shorten<'a, S: Simd>(
+    simd: S,
+    lists: [Lookers; 2],
+    [early, late]: &'a mut [Shortlist; 2],
+) -> Result<[Lookers<'a>; 2]> {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let late = late.under(simd, lists[LATE], &lists[EARLY].roof(simd).0)?;
+            Ok([early.under(simd, lists[EARLY], &late.roof(simd).0)?, late])
+        },
+    )
+}
+
+/// Like `meet`, for lists that shortening would not help.
+pub(super) fn meet_short<S: Simd>(
+    simd: S,
+    mut lists: [Lookers; 2],
+    stage: &mut Stage,
+    watch: Watch,
+) -> Result<()> {
+    watch.run.check()?;
     let [early, late] = lists;
     if is_small(lists, HALVED_FROM) {
         for some in pieces(0..early.len(), WORD) {
@@ -58,7 +74,7 @@ pub(super) fn meet<S: Simd>(
                 )?;
             }
         }
-    } else if watch.admit.is_some() || !link_the_clear(simd, lists, stage, watch)? {
+    } else if !settle_most(simd, lists, stage, watch)? {
         let side = usize::from(late.len() > early.len());
         let (longer, middle) = (lists[side], (lists[side].len() / 2).next_multiple_of(LEAF));
         for half in [0..middle, middle..longer.len()] {
@@ -66,66 +82,97 @@ pub(super) fn meet<S: Simd>(
             meet(simd, lists, stage, watch)?;
         }
     }
-    stage.spare.extend(spare.into_iter().rev());
     Ok(())
 }
 
-/// Settles the meeting if enough rays pass under the other list, as all such lookers see each
-/// other. That counts the edges of a dense graph without finding them one by one, or in order.
-fn link_the_clear<S: Simd>(
+/// Settles the meeting if the pairs between a large part of each list can be told at once.
+fn settle_most<S: Simd>(
     simd: S,
     lists: [Lookers; 2],
     stage: &mut Stage,
     watch: Watch,
 ) -> Result<bool> {
     let mut spare: [Shortlist; 4] = std::array::from_fn(|_| stage.spare.pop().unwrap_or_default());
-    let [clear_early, clear_late, rest_early, rest_late] = &mut spare;
-    let enough = simd.vectorize(
+    let [early, late, other_early, other_late] = &mut spare;
+    let settled = simd.vectorize(
         #[inline(always)]
         || {
-            for (side, clear) in [(EARLY, &mut *clear_early), (LATE, &mut *clear_late)] {
-                let [start, end] = lists[1 - side].floor(simd);
-                clear.picks.mark(
-                    lists[side].len(),
-                    #[inline(always)]
-                    |first| {
-                        lists[side].under(simd, first, &[start])
-                            & lists[side].under(simd, first, &[end])
-                    },
-                );
-            }
-            if 4 * clear_early.picks.count() * clear_late.picks.count()
-                < lists[EARLY].len() * lists[LATE].len()
-            {
+            let apart = mark_apart(simd, lists, [&mut early.picks, &mut late.picks]);
+            // Linking in bulk would give the edges out of order.
+            let linked = !apart
+                && watch.admit.is_none()
+                && mark_linked(simd, lists, [&mut early.picks, &mut late.picks]);
+            if !(apart || linked) {
                 return Ok(false);
             }
-            for (list, clear, rest) in [
-                (lists[EARLY], &mut *clear_early, &mut *rest_early),
-                (lists[LATE], &mut *clear_late, &mut *rest_late),
+            for (list, marked, others) in [
+                (lists[EARLY], &mut *early, &mut *other_early),
+                (lists[LATE], &mut *late, &mut *other_late),
             ] {
-                rest.picks.mark(list.len(), |first| !clear.picks.marks[first / GROUP]);
-                for part in [clear, rest] {
+                others.picks.mark(list.len(), |first| !marked.picks.marks[first / GROUP]);
+                for part in [marked, others] {
                     part.gather::<S, false>(simd, list, |first| first)?;
                 }
             }
-            stage.link_all(clear_early.lookers().places, clear_late.lookers().places);
+            if linked {
+                stage.link_all(early.lookers().places, late.lookers().places);
+            }
             Ok(true)
         },
     )?;
-    if enough {
-        meet(simd, [clear_early.lookers(), rest_late.lookers()], stage, watch)?;
-        meet(simd, [rest_early.lookers(), lists[LATE]], stage, watch)?;
+    if settled {
+        meet(simd, [early.lookers(), other_late.lookers()], stage, watch)?;
+        meet(simd, [other_early.lookers(), lists[LATE]], stage, watch)?;
     }
     stage.spare.extend(spare.into_iter().rev());
-    Ok(enough)
+    Ok(settled)
 }
 
-/// The corners of a few roofs, and their number.
+/// Marks lookers of which no two see each other: on both sides they look up from one slope, as all
+/// but a few spikes do in noise with heavy tails. Says if they are worth setting apart.
 #[inline(always)]
-fn roofs<S: Simd>(simd: S, list: Lookers) -> ([Corner; 2 * ROOFS], usize) {
-    let (mut corners, parts) = ([Corner::default(); 2 * ROOFS], (list.len() / GROUP).min(ROOFS));
-    for (part, ends) in corners.as_chunks_mut().0[..parts].iter_mut().enumerate() {
-        *ends = list.slice(part * list.len() / parts..(part + 1) * list.len() / parts).roof(simd).0;
+fn mark_apart<S: Simd>(simd: S, lists: [Lookers; 2], picks: [&mut Picks; 2]) -> bool {
+    let [a, b] = lists
+        .map(|list| Corner { time: list.times[list.len() / 2], height: list.eyes[list.len() / 2] });
+    let (slope, mut share) = ((b.height - a.height) / (b.time - a.time), 1.0);
+    for (side, (list, picks)) in lists.into_iter().zip(picks).enumerate() {
+        picks.mark(
+            list.len(),
+            #[inline(always)]
+            |first| {
+                let mut marks = 0;
+                for start in [0, LEAF] {
+                    let horizons = load(simd, list.horizons, first + start);
+                    marks |= u16::from(mask_bits(
+                        simd,
+                        if side == EARLY {
+                            horizons.simd_ge(slope)
+                        } else {
+                            horizons.simd_le(slope)
+                        },
+                    )) << start;
+                }
+                marks
+            },
+        );
+        share *= picks.count() as f64 / list.len() as f64;
     }
-    (corners, 2 * parts)
+    share >= 0.5
+}
+
+/// Marks lookers that all see each other, as their rays pass under the whole of the other list.
+/// That counts the edges of a dense graph without finding each. Says if they are worth it.
+#[inline(always)]
+fn mark_linked<S: Simd>(simd: S, lists: [Lookers; 2], picks: [&mut Picks; 2]) -> bool {
+    let mut share = 1.0;
+    for (side, (list, picks)) in lists.into_iter().zip(picks).enumerate() {
+        let [start, end] = lists[1 - side].floor(simd);
+        picks.mark(
+            list.len(),
+            #[inline(always)]
+            |first| list.under(simd, first, &[start]) & list.under(simd, first, &[end]),
+        );
+        share *= picks.count() as f64 / list.len() as f64;
+    }
+    share >= 0.25
 }

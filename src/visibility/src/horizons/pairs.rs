@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::{i64x8, prelude::*, u8x64};
+use visiplex_runtime::mask_bits;
 
 use super::lookers::Lookers;
 use super::{EARLY, LATE};
@@ -75,9 +76,7 @@ impl<'a> Meetings<'a> {
                             let linked = rise.simd_gt(horizons * run)
                                 & rise.simd_lt(run * late_horizons[other]);
                             seen = seen + seen - linked.to_vector();
-                            let (low, high) = simd.split_mask64x8(linked);
-                            backwards[other][byte % 8] = (low.to_bitmask() as u8 & lanes)
-                                | (high.to_bitmask() as u8 & lanes >> 4) << 4;
+                            backwards[other][byte % 8] = mask_bits(simd, linked) & lanes;
                         }
                         seen.bitcast::<u8x64<S>>()
                             .store_slice(forwards[first..first + LEAF].as_flattened_mut());

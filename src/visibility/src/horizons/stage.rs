@@ -1,7 +1,7 @@
 //! The samples of one task, and what each has seen so far.
 
 use fearless_simd::{i64x8, prelude::*, u8x64};
-use visiplex_runtime::{Result, resize};
+use visiplex_runtime::{Result, mask_bits, resize};
 
 use super::fans::Fans;
 use super::lookers::{Columns, GROUP, Lookers, Picks, Shortlist};
@@ -100,9 +100,9 @@ impl Stage {
                             .enumerate()
                         {
                             let words: i64x8<S> = u8x64::load_array(simd, *words).bitcast();
-                            blind |= words.simd_eq(0).to_bitmask() << (half * LEAF);
+                            blind |= u16::from(mask_bits(simd, words.simd_eq(0))) << (half * LEAF);
                         }
-                        !blind as u16
+                        !blind
                     },
                 );
                 seeing.list(simd, |first| first);

@@ -1,6 +1,7 @@
 //! The short edges of the horizontal graph, and the samples that may have long ones.
 
 use fearless_simd::{i8x64, mask8x64, prelude::*, u64x8};
+use visiplex_runtime::mask_bits;
 
 use crate::terrain::load;
 
@@ -80,8 +81,8 @@ fn look_back<S: Simd>(simd: S, window: &[f64]) -> ([u8; 8], [u8; 2]) {
         }
     }
     let flags = [
-        own.simd_gt(wall).to_bitmask() as u8,
-        load(simd, window, LEAD - NEAR - 1).simd_gt(wall).to_bitmask() as u8,
+        mask_bits(simd, own.simd_gt(wall)),
+        mask_bits(simd, load(simd, window, LEAD - NEAR - 1).simd_gt(wall)),
     ];
     (mask8x64::from_vector(seen[0]).to_bitmask().to_le_bytes(), flags)
 }

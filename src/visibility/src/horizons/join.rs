@@ -1,0 +1,221 @@
+//! Solves blocks of rows, and joins them in halves.
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use fearless_simd::{Simd, dispatch};
+use visiplex_runtime::{Result, collected, reserve};
+
+use super::block::Workshop;
+use super::landmarks::Landmarks;
+use super::meet::{meet_short, shorten};
+use super::{BLOCK, EARLY, Fans, LATE, NEAR, Watch};
+use crate::terrain::Ground;
+
+/// A thread keeps its buffers for up to this many lookers.
+const KEPT: usize = 16 * BLOCK;
+/// The fewest early lookers that are worth a thread.
+const SHARE: usize = 512;
+
+thread_local!(static WORKSHOP: RefCell<Workshop> = RefCell::default());
+
+#[derive(Clone, Copy)]
+pub(super) struct Looker {
+    pub row: u32,
+    /// What it has seen since it was last counted.
+    seen: i32,
+    /// NaN once it has nothing more to see.
+    horizon: f64,
+}
+
+/// What is left of a stretch that is solved.
+#[derive(Default)]
+pub(super) struct Open {
+    /// The rows that may see past its end, and those that may see past its start.
+    pub lookers: [Vec<Looker>; 2],
+    pub edges: Vec<Fans>,
+}
+
+pub(super) struct Job<'a> {
+    ground: &'a Ground<'a>,
+    rows: usize,
+    /// Rows in a block. Where blocks are few, it makes the halves even.
+    block: usize,
+    landmarks: Landmarks<'a>,
+    /// What an edge adds to the degree of each end.
+    worth: [i32; 2],
+    watch: Watch<'a>,
+    /// Buffers that are too large to outlast the job.
+    spare: Mutex<Vec<Workshop>>,
+}
+
+impl Job<'_> {
+    /// Solves the rows from `start`. `before` lies above all earlier rows, as rows and heights.
+    /// `out` takes their degrees, or is empty.
+    pub(super) fn run(
+        ground: &Ground,
+        start: usize,
+        before: Vec<(usize, f64)>,
+        worth: [i32; 2],
+        watch: Watch,
+        out: &mut [i32],
+    ) -> Result<Open> {
+        let rows = ground.heights.len() - start;
+        if rows == 0 {
+            return Ok(Open::default());
+        }
+        let blocks = rows.div_ceil(BLOCK).next_power_of_two();
+        let block = if blocks > 8 { BLOCK } else { rows.div_ceil(blocks).next_multiple_of(NEAR) };
+        let landmarks = Landmarks::survey(ground, start, block, before, watch.run)?;
+        Job { ground, rows, block, landmarks, worth, watch, spare: Mutex::default() }
+            .solve(start..start + rows, out)
+    }
+
+    fn solve(&self, rows: Range<usize>, out: &mut [i32]) -> Result<Open> {
+        let run = self.watch.run;
+        if rows.len() <= self.block {
+            let solve = |shop: &mut Workshop| dispatch!(run.level, simd => self.solve_block(simd, shop, rows, out));
+            return WORKSHOP.with_borrow_mut(solve);
+        }
+        let middle = rows.start + rows.len().div_ceil(self.block) / 2 * self.block;
+        let (first, second) = out.split_at_mut(out.len().min(middle - rows.start));
+        let halves = [(rows.start..middle, first), (middle..rows.end, second)];
+        let mut halves = run.map(halves, |(rows, out)| self.solve(rows, out))?;
+        let (mut second, mut open) = (halves.remove(1), halves.remove(0));
+        open.edges.append(&mut second.edges);
+        let mut lists = [&mut open.lookers[EARLY], &mut second.lookers[LATE]];
+        open.edges.extend(self.join(&rows, middle, &mut lists)?);
+        for lookers in lists {
+            if !out.is_empty() {
+                lookers
+                    .iter()
+                    .for_each(|looker| out[looker.row as usize - rows.start] += looker.seen);
+            }
+            lookers.retain(|looker| !looker.horizon.is_nan());
+        }
+        for (lookers, more) in open.lookers.iter_mut().zip(second.lookers) {
+            reserve(lookers, more.len())?;
+            lookers.extend(more);
+        }
+        Ok(open)
+    }
+
+    #[inline(always)]
+    fn solve_block<S: Simd>(
+        &self,
+        simd: S,
+        shop: &mut Workshop,
+        rows: Range<usize>,
+        out: &mut [i32],
+    ) -> Result<Open> {
+        let (origin, places) = (rows.start.saturating_sub(NEAR), NEAR..NEAR + rows.len());
+        shop.stage.worth = self.worth;
+        shop.solve(simd, self.ground, &rows, origin, self.watch)?;
+        out.copy_from_slice(&shop.stage.counts[NEAR..][..out.len()]);
+        let (mut open, first) = (Open::default(), rows.start as u32);
+        if let Some(admit) = self.watch.admit {
+            let near = collected(shop.near[places.clone()].iter().map(|word| word.reverse_bits()))?;
+            admit(near.iter().map(|word| word.count_ones()).sum::<u32>() as usize)?;
+            let far = std::mem::take(&mut shop.stage.fans)
+                .renumbered(|place| first + place - NEAR as u32);
+            open.edges.push(Fans { near, ..far });
+        }
+        let roof = self.landmarks.within(&rows, origin);
+        for (side, kept) in open.lookers.iter_mut().enumerate() {
+            let (lookers, corners) =
+                (shop.stage.lookers(side), self.landmarks.beyond(&rows, side, origin, &roof));
+            if !corners.is_empty() {
+                let lookers = lookers.slice(places.clone());
+                let looker = |&number: &u32| Looker {
+                    row: first + number,
+                    seen: 0,
+                    horizon: lookers.horizons[number as usize],
+                };
+                *kept = collected(
+                    shop.lists[side].picks.under(simd, lookers, &corners).iter().map(looker),
+                )?;
+            }
+        }
+        Ok(open)
+    }
+
+    /// Lets the lookers on both sides of `middle` meet. The last joins are too few for all
+    /// threads, so these share out the early lookers, each with a copy of the late ones.
+    fn join(
+        &self,
+        rows: &Range<usize>,
+        middle: usize,
+        [early, late]: &mut [&mut Vec<Looker>; 2],
+    ) -> Result<Vec<Fans>> {
+        let run = self.watch.run;
+        let threads = (run.threads() * rows.len() / self.rows).min(early.len() / SHARE).max(1);
+        let meet = |lists: [&mut [Looker]; 2]| {
+            let kept = lists[EARLY].len() + lists[LATE].len() <= KEPT;
+            let meet = |shop: &mut Workshop| dispatch!(run.level, simd => self.meet(simd, shop, rows, middle, lists));
+            if kept {
+                return WORKSHOP.with_borrow_mut(meet);
+            }
+            let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut shop = spare().pop().unwrap_or_default();
+            meet(&mut shop).inspect(|_| spare().push(shop))
+        };
+        if threads == 1 {
+            return Ok(Vec::from_iter(meet([early, late])?));
+        }
+        let share = early.len().div_ceil(threads);
+        let shares = run.map(early.chunks_mut(share), |early| {
+            let mut late = collected(late.iter().copied())?;
+            Ok((meet([early, &mut late])?, late))
+        })?;
+        for (number, looker) in late.iter_mut().enumerate() {
+            let mut copies = shares.iter().map(|(_, late)| late[number]);
+            let seen = copies.clone().map(|copy| copy.seen).sum();
+            // The farthest share that raised the horizon raised it most.
+            let raised = copies.find(|copy| copy.horizon != looker.horizon);
+            *looker = Looker { seen, ..raised.unwrap_or(*looker) };
+        }
+        Ok(shares.into_iter().filter_map(|(fans, _)| fans).collect())
+    }
+
+    #[inline(always)]
+    fn meet<S: Simd>(
+        &self,
+        simd: S,
+        shop: &mut Workshop,
+        rows: &Range<usize>,
+        middle: usize,
+        lists: [&mut [Looker]; 2],
+    ) -> Result<Option<Fans>> {
+        let Workshop { stage, lists: shortlists, .. } = shop;
+        let [some, others] = [EARLY, LATE].map(|side| lists[side].len());
+        let places = [0..some, some..some + others];
+        stage.worth = self.worth;
+        let [times, eyes, tops, ahead, behind] = stage.reset(some + others)?;
+        for (place, looker) in lists[EARLY].iter().chain(&*lists[LATE]).enumerate() {
+            times[place] = self.ground.time(middle, looker.row as usize);
+            (eyes[place], tops[place]) = self.ground.interval(looker.row as usize);
+            (ahead[place], behind[place]) = (looker.horizon, looker.horizon);
+        }
+        let lookers = [EARLY, LATE].map(|side| stage.lookers(side).slice(places[side].clone()));
+        meet_short(simd, shorten(simd, lookers, shortlists)?, stage, self.watch)?;
+        let row = |place: u32| {
+            lists[EARLY]
+                .get(place as usize)
+                .unwrap_or_else(|| &lists[LATE][place as usize - some])
+                .row
+        };
+        let fans = self.watch.admit.map(|_| std::mem::take(&mut stage.fans).renumbered(row));
+        for (side, (list, places)) in lists.into_iter().zip(places).enumerate() {
+            for (looker, &seen) in list.iter_mut().zip(&stage.counts[places.clone()]) {
+                *looker = Looker { seen, horizon: f64::NAN, ..*looker };
+            }
+            let lookers = stage.lookers(side).slice(places);
+            let corners = self.landmarks.beyond(rows, side, middle, &lookers.roof(simd).0);
+            for &number in shortlists[side].picks.under(simd, lookers, &corners) {
+                list[number as usize].horizon = lookers.horizons[number as usize];
+            }
+        }
+        Ok(fans)
+    }
+}
