@@ -99,6 +99,17 @@ impl<'a> Run<'a> {
     }
 }
 
+/// Compiles a block for the instruction set of `simd`, within a function that is not inlined.
+#[macro_export]
+macro_rules! vectorized {
+    ($simd:expr, $body:block) => {
+        $simd.vectorize(
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+
 /// Cuts `range` at the multiples of `size`.
 pub fn pieces(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
     let numbers =

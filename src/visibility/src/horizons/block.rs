@@ -5,13 +5,13 @@
 use std::ops::Range;
 
 use fearless_simd::{f64x8, prelude::*};
-use visiplex_runtime::Result;
+use visiplex_runtime::{Result, vectorized};
 
 use super::lookers::{GROUP, Shortlist};
 use super::meet::meet;
 use super::near::{self, NEAR};
 use super::pairs::{Meetings, WORD};
-use super::roof::{Corner, Leaves, Roof, higher, rest, trend};
+use super::roof::{Corner, Leaves, Roof, higher, lean, rest, trend};
 use super::stage::{Stage, TIMES, TOPS};
 use super::{EARLY, LATE, Watch};
 use crate::terrain::{Axis, Ground, LEAF, load};
@@ -54,15 +54,19 @@ impl Workshop {
         }
         let [times, tops] = [TIMES, TOPS]
             .map(|column| self.stage.columns.get(column)[NEAR..NEAR + len].as_chunks().0);
-        let (time, slope) = (times[0][0], trend(simd, times.len(), &leaves(simd, times, tops)));
+        let (time, slope) = (times[0][0], lean(simd, times.len(), &leaves(simd, times, tops)));
         self.parts.resize(len / NEAR, Default::default());
-        for ((part, times), tops) in
-            self.parts.iter_mut().zip(times.as_chunks::<2>().0).zip(tops.as_chunks::<2>().0)
-        {
+        let groups = || times.as_chunks::<2>().0.iter().zip(tops.as_chunks::<2>().0);
+        // In two passes, as one would wait for each division.
+        for (part, (times, tops)) in self.parts.iter_mut().zip(groups()) {
+            part.1 = trend(simd, 2, &leaves(simd, times, tops));
+        }
+        for (part, (times, tops)) in self.parts.iter_mut().zip(groups()) {
             let (span, leaves) = ([times[0][0], times[1][LEAF - 1]], leaves(simd, times, tops));
             let height = rest(simd, time, slope, 2, &leaves);
+            let own = Corner { time: span[0], height: rest(simd, span[0], part.1, 2, &leaves) };
             *part = (
-                Roof::over(simd, span, 2, leaves).or(simd, Corner { time, height }, slope),
+                Roof::along(simd, span, own, part.1).or(simd, Corner { time, height }, slope),
                 height,
             );
         }
@@ -141,27 +145,22 @@ impl Workshop {
         let Self { stage, lists, parts, bounds, .. } = self;
         let (pairs, scale) = (parts.as_chunks::<2>().0, width.trailing_zeros());
         let early = pairs.len() * width;
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                for (side, (list, count)) in
-                    lists.iter_mut().zip([early, early.min(len - early)]).enumerate()
-                {
-                    let lookers = stage.lookers(side);
-                    let place =
-                        |number: usize| NEAR + number + (number >> scale << scale) + side * width;
-                    list.picks.mark(
-                        count,
-                        #[inline(always)]
-                        |first| {
-                            lookers.under(simd, place(first), &pairs[first >> scale][1 - side].0.0)
-                        },
-                    );
-                    list.gather::<S, true>(simd, lookers, place)?;
-                }
-                Ok(())
-            },
-        )?;
+        vectorized!(simd, {
+            for (side, (list, count)) in
+                lists.iter_mut().zip([early, early.min(len - early)]).enumerate()
+            {
+                let lookers = stage.lookers(side);
+                let place =
+                    |number: usize| NEAR + number + (number >> scale << scale) + side * width;
+                list.picks.mark(
+                    count,
+                    #[inline(always)]
+                    |first| lookers.under(simd, place(first), &pairs[first >> scale][1 - side].0.0),
+                );
+                list.gather::<S, true>(simd, lookers, place)?;
+            }
+            Ok(())
+        })?;
         let before = [&lists[EARLY].picks.before[..], &lists[LATE].picks.before[..]];
         let start =
             |pair: usize| before.map(|before| before[(pair * width / GROUP).min(before.len() - 1)]);

@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
 
 use fearless_simd::{Simd, dispatch};
 use visiplex_runtime::{Result, collected, reserve};
@@ -13,10 +12,10 @@ use super::meet::{meet_short, shorten};
 use super::{BLOCK, EARLY, Fans, LATE, NEAR, Watch};
 use crate::terrain::Ground;
 
+/// Long lists of lookers are set on the stage in pieces of this many.
+const PIECE: usize = 2048;
 /// A thread keeps its buffers for up to this many lookers.
-const KEPT: usize = 16 * BLOCK;
-/// The fewest early lookers that are worth a thread.
-const SHARE: usize = 512;
+const KEPT: usize = 8 * BLOCK;
 
 thread_local!(static WORKSHOP: RefCell<Workshop> = RefCell::default());
 
@@ -29,6 +28,18 @@ pub(super) struct Looker {
     horizon: f64,
 }
 
+impl Looker {
+    /// Takes in what a copy of it has seen.
+    fn absorb(&mut self, side: usize, copy: Self) {
+        let steeper =
+            if side == EARLY { copy.horizon > self.horizon } else { copy.horizon < self.horizon };
+        self.seen += copy.seen;
+        if steeper || copy.horizon.is_nan() {
+            self.horizon = copy.horizon;
+        }
+    }
+}
+
 /// What is left of a stretch that is solved.
 #[derive(Default)]
 pub(super) struct Open {
@@ -39,15 +50,12 @@ pub(super) struct Open {
 
 pub(super) struct Job<'a> {
     ground: &'a Ground<'a>,
-    rows: usize,
-    /// Rows in a block. Where blocks are few, it makes the halves even.
+    /// Rows in a block. It makes the halves even.
     block: usize,
     landmarks: Landmarks<'a>,
     /// What an edge adds to the degree of each end.
     worth: [i32; 2],
     watch: Watch<'a>,
-    /// Buffers that are too large to outlast the job.
-    spare: Mutex<Vec<Workshop>>,
 }
 
 impl Job<'_> {
@@ -66,10 +74,9 @@ impl Job<'_> {
             return Ok(Open::default());
         }
         let blocks = rows.div_ceil(BLOCK).next_power_of_two();
-        let block = if blocks > 8 { BLOCK } else { rows.div_ceil(blocks).next_multiple_of(NEAR) };
+        let block = rows.div_ceil(blocks).next_multiple_of(NEAR);
         let landmarks = Landmarks::survey(ground, start, block, before, watch.run)?;
-        Job { ground, rows, block, landmarks, worth, watch, spare: Mutex::default() }
-            .solve(start..start + rows, out)
+        Job { ground, block, landmarks, worth, watch }.solve(start..start + rows, out)
     }
 
     fn solve(&self, rows: Range<usize>, out: &mut [i32]) -> Result<Open> {
@@ -85,7 +92,7 @@ impl Job<'_> {
         let (mut second, mut open) = (halves.remove(1), halves.remove(0));
         open.edges.append(&mut second.edges);
         let mut lists = [&mut open.lookers[EARLY], &mut second.lookers[LATE]];
-        open.edges.extend(self.join(&rows, middle, &mut lists)?);
+        open.edges.extend(self.join(&rows, middle, lists.each_mut().map(|list| &mut list[..]))?);
         for lookers in lists {
             if !out.is_empty() {
                 lookers
@@ -140,42 +147,62 @@ impl Job<'_> {
         Ok(open)
     }
 
-    /// Lets the lookers on both sides of `middle` meet. The last joins are too few for all
-    /// threads, so these share out the early lookers, each with a copy of the late ones.
+    /// Lets the lookers on both sides of `middle` meet.
+    ///
+    /// Where all samples see some far spike, the lists are as long as the series. But of two that
+    /// see each other, one looks down from any given slope, and few do. So long lists go in pieces,
+    /// each to meet those few. That bounds the memory, and gives threads work.
     fn join(
         &self,
         rows: &Range<usize>,
         middle: usize,
-        [early, late]: &mut [&mut Vec<Looker>; 2],
+        [early, late]: [&mut [Looker]; 2],
     ) -> Result<Vec<Fans>> {
         let run = self.watch.run;
-        let threads = (run.threads() * rows.len() / self.rows).min(early.len() / SHARE).max(1);
         let meet = |lists: [&mut [Looker]; 2]| {
             let kept = lists[EARLY].len() + lists[LATE].len() <= KEPT;
             let meet = |shop: &mut Workshop| dispatch!(run.level, simd => self.meet(simd, shop, rows, middle, lists));
-            if kept {
-                return WORKSHOP.with_borrow_mut(meet);
-            }
-            let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
-            let mut shop = spare().pop().unwrap_or_default();
-            meet(&mut shop).inspect(|_| spare().push(shop))
+            if kept { WORKSHOP.with_borrow_mut(meet) } else { meet(&mut Workshop::default()) }
         };
-        if threads == 1 {
+        if early.len() + late.len() <= 2 * PIECE {
             return Ok(Vec::from_iter(meet([early, late])?));
         }
-        let share = early.len().div_ceil(threads);
-        let shares = run.map(early.chunks_mut(share), |early| {
-            let mut late = collected(late.iter().copied())?;
-            Ok((meet([early, &mut late])?, late))
-        })?;
-        for (number, looker) in late.iter_mut().enumerate() {
-            let mut copies = shares.iter().map(|(_, late)| late[number]);
-            let seen = copies.clone().map(|copy| copy.seen).sum();
-            // The farthest share that raised the horizon raised it most.
-            let raised = copies.find(|copy| copy.horizon != looker.horizon);
-            *looker = Looker { seen, ..raised.unwrap_or(*looker) };
+        let slope = match [&early, &late]
+            .map(|list| list.get(list.len() / 2).map(|looker| looker.row as usize))
+        {
+            [Some(a), Some(b)] => {
+                (self.ground.heights[b] - self.ground.heights[a])
+                    / (self.ground.time(middle, b) - self.ground.time(middle, a))
+            }
+            _ => 0.0,
+        };
+        let looking_down = |list: &[Looker], sign: f64| {
+            let few = || list.iter().filter(|looker| sign * looker.horizon < sign * slope);
+            collected(few().take(few().count()).map(|&looker| Looker { seen: 0, ..looker }))
+        };
+        let mut few = [looking_down(early, 1.0)?, looking_down(late, -1.0)?];
+        // The copies of these meet all the late ones, so they themselves sit out.
+        originals(early, &few[EARLY], |looker, _| looker.horizon = f64::NAN);
+        let mut edges = Vec::new();
+        for (side, list) in [&mut *early, &mut *late].into_iter().enumerate() {
+            let others = &mut few[1 - side];
+            let found = run.map(list.chunks_mut(PIECE.max(others.len() / 4)), |piece| {
+                let mut others = collected(others.iter().copied())?;
+                let fans =
+                    meet(if side == EARLY { [piece, &mut others] } else { [&mut others, piece] })?;
+                Ok((others, fans))
+            })?;
+            for (copies, fans) in found {
+                others
+                    .iter_mut()
+                    .zip(copies)
+                    .for_each(|(looker, copy)| looker.absorb(1 - side, copy));
+                edges.extend(fans);
+            }
         }
-        Ok(shares.into_iter().filter_map(|(fans, _)| fans).collect())
+        originals(early, &few[EARLY], |looker, copy| *looker = copy);
+        originals(late, &few[LATE], |looker, copy| looker.absorb(LATE, copy));
+        Ok(edges)
     }
 
     #[inline(always)]
@@ -217,5 +244,15 @@ impl Job<'_> {
             }
         }
         Ok(fans)
+    }
+}
+
+/// Visits the lookers of a list that `copies` were made from, each with its copy.
+fn originals(list: &mut [Looker], copies: &[Looker], visit: impl Fn(&mut Looker, Looker)) {
+    let mut list = list.iter_mut();
+    for &copy in copies {
+        list.find(|looker| looker.row == copy.row)
+            .into_iter()
+            .for_each(|looker| visit(looker, copy));
     }
 }

@@ -237,15 +237,8 @@ impl Shortlist {
         {
             let numbers = picks.map(|pick| pick as usize);
             for (column, to) in columns.into_iter().zip([times, eyes, horizons]) {
-                *to = *f64x4::load_array(
-                    simd,
-                    [
-                        column[numbers[0]],
-                        column[numbers[1]],
-                        column[numbers[2]],
-                        column[numbers[3]],
-                    ],
-                );
+                // Adding zero makes the compiler store one vector, and not four floats.
+                *to = *(f64x4::load_array(simd, numbers.map(|number| column[number])) + 0.0);
             }
             if !SAME {
                 *picks = numbers.map(|number| from.places[number]);

@@ -4,7 +4,7 @@
 //! the way of none of it. Halving a list tightens both bounds, until few pairs are in doubt.
 
 use fearless_simd::prelude::*;
-use visiplex_runtime::{Result, mask_bits, pieces};
+use visiplex_runtime::{Result, mask_bits, pieces, vectorized};
 
 use super::lookers::{GROUP, Lookers, Picks, Shortlist};
 use super::pairs::{Meetings, WORD};
@@ -15,6 +15,8 @@ use crate::terrain::{LEAF, load};
 
 /// With fewer pairs, testing them all is quicker than shortening the lists.
 const FILTERED_FROM: usize = 2048;
+/// With fewer, it is quicker than setting a part of them aside.
+const PARTED_FROM: usize = 4096;
 /// With fewer, it is quicker than halving one.
 const HALVED_FROM: usize = 32768;
 
@@ -44,13 +46,10 @@ pub(super) fn shorten<'a, S: Simd>(
     lists: [Lookers; 2],
     [early, late]: &'a mut [Shortlist; 2],
 ) -> Result<[Lookers<'a>; 2]> {
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            let late = late.under(simd, lists[LATE], &lists[EARLY].roof(simd).0)?;
-            Ok([early.under(simd, lists[EARLY], &late.roof(simd).0)?, late])
-        },
-    )
+    vectorized!(simd, {
+        let late = late.under(simd, lists[LATE], &lists[EARLY].roof(simd).0)?;
+        Ok([early.under(simd, lists[EARLY], &late.roof(simd).0)?, late])
+    })
 }
 
 /// Like `meet`, for lists that shortening would not help.
@@ -62,6 +61,9 @@ pub(super) fn meet_short<S: Simd>(
 ) -> Result<()> {
     watch.run.check()?;
     let [early, late] = lists;
+    if !is_small(lists, PARTED_FROM) && settle_most(simd, lists, stage, watch)? {
+        return Ok(());
+    }
     if is_small(lists, HALVED_FROM) {
         for some in pieces(0..early.len(), WORD) {
             for others in pieces(0..late.len(), WORD) {
@@ -74,7 +76,7 @@ pub(super) fn meet_short<S: Simd>(
                 )?;
             }
         }
-    } else if !settle_most(simd, lists, stage, watch)? {
+    } else {
         let side = usize::from(late.len() > early.len());
         let (longer, middle) = (lists[side], (lists[side].len() / 2).next_multiple_of(LEAF));
         for half in [0..middle, middle..longer.len()] {
@@ -94,32 +96,30 @@ fn settle_most<S: Simd>(
 ) -> Result<bool> {
     let mut spare: [Shortlist; 4] = std::array::from_fn(|_| stage.spare.pop().unwrap_or_default());
     let [early, late, other_early, other_late] = &mut spare;
-    let settled = simd.vectorize(
-        #[inline(always)]
-        || {
-            let apart = mark_apart(simd, lists, [&mut early.picks, &mut late.picks]);
-            // Linking in bulk would give the edges out of order.
-            let linked = !apart
-                && watch.admit.is_none()
-                && mark_linked(simd, lists, [&mut early.picks, &mut late.picks]);
-            if !(apart || linked) {
-                return Ok(false);
+    let settled = vectorized!(simd, {
+        let apart = mark_apart(simd, lists, [&mut early.picks, &mut late.picks]);
+        // Linking in bulk would give the edges out of order.
+        let linked = !apart
+            && watch.admit.is_none()
+            && !is_small(lists, HALVED_FROM)
+            && mark_linked(simd, lists, [&mut early.picks, &mut late.picks]);
+        if !(apart || linked) {
+            return Ok(false);
+        }
+        for (list, marked, others) in [
+            (lists[EARLY], &mut *early, &mut *other_early),
+            (lists[LATE], &mut *late, &mut *other_late),
+        ] {
+            others.picks.mark(list.len(), |first| !marked.picks.marks[first / GROUP]);
+            for part in [marked, others] {
+                part.gather::<S, false>(simd, list, |first| first)?;
             }
-            for (list, marked, others) in [
-                (lists[EARLY], &mut *early, &mut *other_early),
-                (lists[LATE], &mut *late, &mut *other_late),
-            ] {
-                others.picks.mark(list.len(), |first| !marked.picks.marks[first / GROUP]);
-                for part in [marked, others] {
-                    part.gather::<S, false>(simd, list, |first| first)?;
-                }
-            }
-            if linked {
-                stage.link_all(early.lookers().places, late.lookers().places);
-            }
-            Ok(true)
-        },
-    )?;
+        }
+        if linked {
+            stage.link_all(early.lookers().places, late.lookers().places);
+        }
+        Ok(true)
+    })?;
     if settled {
         meet(simd, [early.lookers(), other_late.lookers()], stage, watch)?;
         meet(simd, [other_early.lookers(), lists[LATE]], stage, watch)?;

@@ -24,8 +24,8 @@ pub(crate) use fans::{Fan, Fans};
 use join::Job;
 pub(crate) use near::NEAR;
 
-/// Rows that are solved together, within the fastest caches.
-const BLOCK: usize = 2048;
+/// The most rows that are solved together, within the fastest caches.
+const BLOCK: usize = 4096;
 /// The side of a meeting that looks into the future.
 const EARLY: usize = 0;
 /// The side that looks into the past.

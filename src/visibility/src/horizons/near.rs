@@ -1,6 +1,7 @@
 //! The short edges: every sample looks at each of its nearest neighbours.
 
 use fearless_simd::{f64x8, i64x8, prelude::*, u16x16};
+use visiplex_runtime::vectorized;
 
 use super::stage::Stage;
 use crate::terrain::{LEAF, load};
@@ -21,43 +22,37 @@ const RECIPROCALS: [f64; NEAR + 1] = {
 /// the horizons that its neighbours leave. The stage goes on for `NEAR` places past the words.
 #[inline(never)]
 pub(super) fn look<S: Simd, const EVEN: bool>(simd: S, stage: &mut Stage, words: &mut [u16]) {
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            let [times, eyes, tops, ahead, behind] = stage.columns.all_mut();
-            // Unrolled, the loop would need more registers than there are.
-            let reach = std::hint::black_box(NEAR).min(NEAR);
-            for (leaf, words) in words.as_chunks_mut::<LEAF>().0.iter_mut().enumerate() {
-                let window = leaf * LEAF..leaf * LEAF + NEAR + LEAF;
-                let (times, eyes, tops) =
-                    (&times[window.clone()], &eyes[window.clone()], &tops[window.clone()]);
-                let (early, late) = (load(simd, eyes, 0), load(simd, eyes, NEAR));
-                let mut seen = i64x8::splat(simd, 0);
-                let mut forwards = f64x8::splat(simd, f64::NEG_INFINITY);
-                let mut backwards = f64x8::splat(simd, f64::INFINITY);
-                for apart in 1..reach + 1 {
-                    let (onward, back) = if EVEN {
-                        (
-                            f64x8::splat(simd, RECIPROCALS[apart]),
-                            f64x8::splat(simd, RECIPROCALS[apart]),
-                        )
-                    } else {
-                        (
-                            (load(simd, times, apart) - load(simd, times, 0)).recip(),
-                            (load(simd, times, NEAR) - load(simd, times, NEAR - apart)).recip(),
-                        )
-                    };
-                    let linked = ((load(simd, eyes, apart) - early) * onward).simd_gt(forwards);
-                    seen = seen + seen - linked.to_vector();
-                    forwards = forwards.max((load(simd, tops, apart) - early) * onward);
-                    backwards = backwards.min((late - load(simd, tops, NEAR - apart)) * back);
-                }
-                *words = seen.map(|bits| bits as u16);
-                forwards.store_slice(&mut ahead[window.start..][..LEAF]);
-                backwards.store_slice(&mut behind[window.start + NEAR..][..LEAF]);
+    vectorized!(simd, {
+        let [times, eyes, tops, ahead, behind] = stage.columns.all_mut();
+        // Unrolled, the loop would need more registers than there are.
+        let reach = std::hint::black_box(NEAR).min(NEAR);
+        for (leaf, words) in words.as_chunks_mut::<LEAF>().0.iter_mut().enumerate() {
+            let window = leaf * LEAF..leaf * LEAF + NEAR + LEAF;
+            let (times, eyes, tops) =
+                (&times[window.clone()], &eyes[window.clone()], &tops[window.clone()]);
+            let (early, late) = (load(simd, eyes, 0), load(simd, eyes, NEAR));
+            let mut seen = i64x8::splat(simd, 0);
+            let mut forwards = f64x8::splat(simd, f64::NEG_INFINITY);
+            let mut backwards = f64x8::splat(simd, f64::INFINITY);
+            for apart in 1..reach + 1 {
+                let (onward, back) = if EVEN {
+                    (f64x8::splat(simd, RECIPROCALS[apart]), f64x8::splat(simd, RECIPROCALS[apart]))
+                } else {
+                    (
+                        (load(simd, times, apart) - load(simd, times, 0)).recip(),
+                        (load(simd, times, NEAR) - load(simd, times, NEAR - apart)).recip(),
+                    )
+                };
+                let linked = ((load(simd, eyes, apart) - early) * onward).simd_gt(forwards);
+                seen = seen + seen - linked.to_vector();
+                forwards = forwards.max((load(simd, tops, apart) - early) * onward);
+                backwards = backwards.min((late - load(simd, tops, NEAR - apart)) * back);
             }
-        },
-    );
+            *words = seen.map(|bits| bits as u16);
+            forwards.store_slice(&mut ahead[window.start..][..LEAF]);
+            backwards.store_slice(&mut behind[window.start + NEAR..][..LEAF]);
+        }
+    });
 }
 
 /// Sets the count of each place from `NEAR` on to its short edges.

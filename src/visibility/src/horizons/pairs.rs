@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::{i64x8, prelude::*, u8x64};
-use visiplex_runtime::mask_bits;
+use visiplex_runtime::{mask_bits, vectorized};
 
 use super::lookers::Lookers;
 use super::{EARLY, LATE};
@@ -50,40 +50,37 @@ impl<'a> Meetings<'a> {
     /// Writes what each looker sees. The words must hold zeros, and go on for a leaf past the lists.
     #[inline(never)]
     pub(super) fn test<S: Simd>(self, simd: S, [forwards, backwards]: &mut [Vec<Word>; 2]) {
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                let [early, late] = self.lists;
-                let (early, forwards) =
-                    (early.columns(early.len() + LEAF), &mut forwards[..early.len() + LEAF]);
-                let ([late_times, late_eyes, late_horizons], backwards) =
-                    (late.columns(late.len()), &mut backwards[..late.len()]);
-                for [some, others] in self.ranges() {
-                    assert!(others.end <= backwards.len());
-                    let others = if some.len().max(others.len()) <= WORD { others } else { 0..0 };
-                    let (mut first, mut byte) = (some.start, 0);
-                    while first < some.end {
-                        let (times, eyes, horizons) = (
-                            load(simd, early[0], first),
-                            load(simd, early[1], first),
-                            load(simd, early[2], first),
-                        );
-                        // The other lanes belong to the next meeting, which overwrites their words.
-                        let lanes = !(u32::MAX << (some.end - first).min(LEAF)) as u8;
-                        let mut seen = i64x8::splat(simd, 0);
-                        for other in others.clone().rev() {
-                            let (run, rise) = (late_times[other] - times, late_eyes[other] - eyes);
-                            let linked = rise.simd_gt(horizons * run)
-                                & rise.simd_lt(run * late_horizons[other]);
-                            seen = seen + seen - linked.to_vector();
-                            backwards[other][byte % 8] = mask_bits(simd, linked) & lanes;
-                        }
-                        seen.bitcast::<u8x64<S>>()
-                            .store_slice(forwards[first..first + LEAF].as_flattened_mut());
-                        (first, byte) = (first + LEAF, byte + 1);
+        vectorized!(simd, {
+            let [early, late] = self.lists;
+            let (early, forwards) =
+                (early.columns(early.len() + LEAF), &mut forwards[..early.len() + LEAF]);
+            let ([late_times, late_eyes, late_horizons], backwards) =
+                (late.columns(late.len()), &mut backwards[..late.len()]);
+            for [some, others] in self.ranges() {
+                assert!(others.end <= backwards.len());
+                let others = if some.len().max(others.len()) <= WORD { others } else { 0..0 };
+                let (mut first, mut byte) = (some.start, 0);
+                while first < some.end {
+                    let (times, eyes, horizons) = (
+                        load(simd, early[0], first),
+                        load(simd, early[1], first),
+                        load(simd, early[2], first),
+                    );
+                    // The other lanes belong to the next meeting, which overwrites their words.
+                    let lanes = !(u32::MAX << (some.end - first).min(LEAF)) as u8;
+                    let mut seen = i64x8::splat(simd, 0);
+                    for other in others.clone().rev() {
+                        let (run, rise) = (late_times[other] - times, late_eyes[other] - eyes);
+                        let linked =
+                            rise.simd_gt(horizons * run) & rise.simd_lt(run * late_horizons[other]);
+                        seen = seen + seen - linked.to_vector();
+                        backwards[other][byte % 8] = mask_bits(simd, linked) & lanes;
                     }
+                    seen.bitcast::<u8x64<S>>()
+                        .store_slice(forwards[first..first + LEAF].as_flattened_mut());
+                    (first, byte) = (first + LEAF, byte + 1);
                 }
-            },
-        );
+            }
+        });
     }
 }

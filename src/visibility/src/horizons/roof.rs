@@ -40,6 +40,24 @@ pub(super) fn trend<S: Simd>(simd: S, count: usize, leaves: &impl Leaves<S>) -> 
     rise.reduce_sum() / higher(run.reduce_sum(), f64::MIN_POSITIVE)
 }
 
+/// The trend, or no slope at all if that fits as well. Many series keep returning to one ceiling,
+/// and a line that is not quite level lets all rays along it through.
+#[inline(always)]
+pub(super) fn lean<S: Simd>(simd: S, count: usize, leaves: &impl Leaves<S>) -> f64 {
+    if count < 2 {
+        return 0.0;
+    }
+    let (slope, step) = (trend(simd, count, leaves), count.div_ceil(2 * SAMPLE));
+    let (start, end) = (leaves(0)[0][0], leaves(count - 1)[0][0]);
+    let mut highest = [f64x8::splat(simd, f64::NEG_INFINITY); 2];
+    for leaf in (0..count).step_by(step) {
+        let [times, heights] = leaves(leaf);
+        let tilted = heights - (times - start.midpoint(end)) * slope;
+        highest = [highest[0].max(heights), highest[1].max(tilted)];
+    }
+    if highest[1].reduce_max() < highest[0].reduce_max() { slope } else { 0.0 }
+}
+
 /// The height at `start` of the lowest line with this slope over `count` leaves.
 #[inline(always)]
 pub(super) fn rest<S: Simd>(
@@ -79,7 +97,7 @@ impl Roof {
         count: usize,
         leaves: impl Leaves<S>,
     ) -> Self {
-        let slope = trend(simd, count, &leaves);
+        let slope = lean(simd, count, &leaves);
         let height = rest(simd, span[0], slope, count, &leaves);
         Self::along(simd, span, Corner { time: span[0], height }, slope)
     }

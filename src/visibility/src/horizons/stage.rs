@@ -1,7 +1,7 @@
 //! The samples of one task, and what each has seen so far.
 
 use fearless_simd::{i64x8, prelude::*, u8x64};
-use visiplex_runtime::{Result, mask_bits, resize};
+use visiplex_runtime::{Result, mask_bits, resize, vectorized};
 
 use super::fans::Fans;
 use super::lookers::{Columns, GROUP, Lookers, Picks, Shortlist};
@@ -83,49 +83,22 @@ impl Stage {
         words: &[Word],
         seeing: &mut Picks,
     ) {
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                let (own, others) = (meetings.lists[SIDE].places, meetings.lists[1 - SIDE].places);
-                seeing.mark(
-                    own.len(),
-                    #[inline(always)]
-                    |first| {
-                        let mut blind = 0;
-                        for (half, words) in words[first..first + GROUP]
-                            .as_flattened()
-                            .as_chunks()
-                            .0
-                            .iter()
-                            .enumerate()
-                        {
-                            let words: i64x8<S> = u8x64::load_array(simd, *words).bitcast();
-                            blind |= u16::from(mask_bits(simd, words.simd_eq(0))) << (half * LEAF);
-                        }
-                        !blind
-                    },
-                );
-                seeing.list(simd, |first| first);
-                let words = &words[..own.len()];
-                self.credit::<SIDE>(seeing.numbers().iter().map(
-                    #[inline(always)]
-                    |&number| {
-                        let (place, bits) =
-                            (own[number as usize], u64::from_le_bytes(words[number as usize]));
-                        let farthest = if SIDE == EARLY {
-                            63 - bits.leading_zeros()
-                        } else {
-                            bits.trailing_zeros()
-                        };
-                        (
-                            place,
-                            bits.count_ones(),
-                            others[meetings.start(place, 1 - SIDE) + farthest as usize],
-                        )
-                    },
-                ));
-            },
-        );
+        let (own, others) = (meetings.lists[SIDE].places, meetings.lists[1 - SIDE].places);
+        let sight = |&number: &u32| {
+            let (place, bits) = (own[number as usize], u64::from_le_bytes(words[number as usize]));
+            let last =
+                if SIDE == EARLY { 63 - bits.leading_zeros() } else { bits.trailing_zeros() };
+            (place, bits.count_ones(), others[meetings.start(place, 1 - SIDE) + last as usize])
+        };
+        vectorized!(simd, {
+            seeing.mark(
+                own.len(),
+                #[inline(always)]
+                |first| any_set(simd, &words[first..first + GROUP]),
+            );
+            seeing.list(simd, |first| first);
+            self.credit::<SIDE>(seeing.numbers().iter().map(sight));
+        });
     }
 
     /// Notes that every early place sees every late one.
@@ -156,4 +129,15 @@ impl Stage {
             horizons[place] = (tops[blocker] - eyes[place]) / (times[blocker] - times[place]);
         }
     }
+}
+
+/// A bit for each of a group of words that is not zero.
+#[inline(always)]
+fn any_set<S: Simd>(simd: S, words: &[Word]) -> u16 {
+    let mut zeros = 0;
+    for (half, &bytes) in words.as_flattened().as_chunks().0.iter().enumerate() {
+        let words: i64x8<S> = u8x64::load_array(simd, bytes).bitcast();
+        zeros |= u16::from(mask_bits(simd, words.simd_eq(0))) << (half * LEAF);
+    }
+    !zeros
 }

@@ -109,11 +109,7 @@ impl Workshop {
         }
         block.len = heights.len();
         stack.fill(simd, if heights.is_empty() { &[0.0] } else { heights }, flags);
-        if 2 * stack.len() > block.len {
-            stack.link::<true>(&mut block.far)
-        } else {
-            stack.link::<false>(&mut block.far)
-        }
+        stack.link(block.len, &mut block.far);
         Ok(true)
     }
 

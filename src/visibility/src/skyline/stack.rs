@@ -1,4 +1,4 @@
-//! The long edges of the horizontal graph, by a stack that never branches.
+//! The long edges of the horizontal graph, by a stack of summits.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -97,53 +97,84 @@ impl Stack {
         waiting.keys[0] = i64::MAX;
     }
 
-    /// Finds the edges, whose later ends never fall.
-    #[inline(never)]
-    pub(super) fn link<const SMOOTH: bool>(&mut self, links: &mut Vec<[u32; 2]>) {
-        let Self { ends: Ends { seeking, waiting }, latest, under, unstopped, .. } = self;
-        let (seekers, waiters) = (seeking.keys.len(), waiting.keys.len());
+    /// Finds the edges among so many samples. Their later ends never fall.
+    pub(super) fn link(&mut self, samples: usize, links: &mut Vec<[u32; 2]>) {
+        let (seekers, waiters) = (self.latest.len(), self.ends.waiting.keys.len());
         // Those before the first waiting summit can only stay open.
-        let mut seeker = latest.partition_point(|&latest| latest == 0);
-        latest.push(waiters as u32 - 1);
-        under.clear();
-        under.extend((0..waiters as u32 + 1).map(|waiter| waiter.saturating_sub(1)));
-        links.resize(if seeker < seekers { seekers - seeker + waiters } else { 0 }, [0; 2]);
-        unstopped.resize(seekers - seeker, 0);
-        let (later_keys, later_places, next_runs) =
-            (&seeking.keys[..], &seeking.places[..seekers], &latest[1..][..seekers]);
-        let (keys, places, under) =
-            (&waiting.keys[..], &waiting.places[..waiters], &mut under[..waiters + 1]);
-        let (mut top, mut found, mut open) = (latest[seeker], 0, 0);
-        let (runs, found_links, opens) = (&latest[..seekers], &mut links[..], &mut unstopped[..]);
-        while seeker < seekers {
-            let (earlier, later, run, next_run) =
-                (keys[top as usize], later_keys[seeker], runs[seeker], next_runs[seeker]);
-            found_links[found] = [places[top as usize], later_places[seeker]];
-            found += usize::from(top != 0);
-            if SMOOTH && earlier < later {
-                top = under[top as usize];
-                continue;
+        let first = self.latest.partition_point(|&latest| latest == 0);
+        self.latest.push(waiters as u32 - 1);
+        self.under.clear();
+        self.under.extend((0..waiters as u32 + 1).map(|waiter| waiter.saturating_sub(1)));
+        links.resize(if first < seekers { seekers - first + waiters } else { 0 }, [0; 2]);
+        // Where most samples are summits the series is smooth, and branches are easy to predict.
+        let smooth = 2 * (seekers + waiters) > samples;
+        let found = if smooth {
+            self.link_by_branches(first, links)
+        } else {
+            self.link_by_selects(first, links)
+        };
+        links.truncate(found);
+    }
+
+    #[inline(never)]
+    fn link_by_branches(&mut self, first: usize, links: &mut [[u32; 2]]) -> usize {
+        let Self { ends: Ends { seeking, waiting }, latest, under, unstopped, .. } = self;
+        let keys = &waiting.keys[..];
+        let (places, under) = (&waiting.places[..keys.len()], &mut under[..keys.len() + 1]);
+        let (mut top, mut found) = (latest[first] as usize, 0);
+        unstopped.clear();
+        let seekers = seeking.keys[first..].iter().zip(&seeking.places[first..]);
+        for (seeker, ((&key, &place), runs)) in seekers.zip(latest[first..].windows(2)).enumerate()
+        {
+            while keys[top] < key {
+                links[found] = [places[top], place];
+                (found, top) = (found + 1, under[top] as usize);
             }
+            if top == 0 {
+                unstopped.push((first + seeker) as u32);
+            } else {
+                links[found] = [places[top], place];
+                found += 1;
+                if keys[top] == key {
+                    top = under[top] as usize;
+                }
+            }
+            // The summits that follow this seeker are already chained, so one link pushes them all.
+            if runs[1] != runs[0] {
+                (under[runs[0] as usize + 1], top) = (top as u32, runs[1] as usize);
+            }
+        }
+        self.top = top as u32;
+        found
+    }
+
+    /// The same steps with no branch: each turn finds one edge.
+    #[inline(never)]
+    fn link_by_selects(&mut self, mut seeker: usize, links: &mut [[u32; 2]]) -> usize {
+        let Self { ends: Ends { seeking, waiting }, latest, under, unstopped, .. } = self;
+        let (later_keys, keys) = (&seeking.keys[..], &waiting.keys[..]);
+        let (seekers, waiters) = (later_keys.len(), keys.len());
+        unstopped.resize(seekers - seeker, 0);
+        let (later_places, runs, opens) =
+            (&seeking.places[..seekers], &latest[..seekers + 1], &mut unstopped[..]);
+        let (places, under) = (&waiting.places[..waiters], &mut under[..waiters + 1]);
+        let (mut top, mut found, mut open) = (runs[seeker], 0, 0);
+        while seeker < seekers {
+            let (earlier, later) = (keys[top as usize], later_keys[seeker]);
+            let (run, next_run) = (runs[seeker], runs[seeker + 1]);
+            links[found] = [places[top as usize], later_places[seeker]];
+            found += usize::from(top != 0);
             opens[open] = seeker as u32;
             open += usize::from(top == 0);
-            if SMOOTH && earlier > later && next_run == run {
-                seeker += 1;
-                continue;
-            }
             let rest = select_unpredictable(earlier <= later, under[top as usize], top);
-            // The summits that follow this seeker are already chained, so one link pushes them all.
             under[run as usize + 1] = rest;
             let stopped = earlier >= later;
             top = select_unpredictable(stopped & (next_run != run), next_run, rest);
             seeker += usize::from(stopped);
         }
-        links.truncate(found);
         unstopped.truncate(open);
         self.top = top;
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.ends.seeking.keys.len() + self.ends.waiting.keys.len()
+        found
     }
 
     /// The summits that linking left open.
@@ -201,7 +232,7 @@ impl Stack {
             earlier = raise(earlier, block);
         }
         let mut links = Vec::new();
-        all.link::<false>(&mut links);
+        all.link(usize::MAX, &mut links);
         links
     }
 }
