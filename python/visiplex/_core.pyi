@@ -24,6 +24,7 @@ __all__ = [
     "edge_overlap",
     "edges",
     "events_holding",
+    "first_disorder",
     "instruction_set",
     "laser",
     "layer_bins",
@@ -39,6 +40,7 @@ __all__ = [
     "spanning_tree",
     "stretch_degrees",
     "study_windows",
+    "unpack",
     "weigh",
 ]
 
@@ -46,6 +48,8 @@ __version__: str
 MEASURES: list[str]
 
 def instruction_set() -> str: ...
+def first_disorder(times: NDArray[Any], starts: NDArray[np.int64] | None) -> int | None: ...
+def unpack(column: pl.Series, values: NDArray[Any]) -> NDArray[np.bool_] | None: ...
 
 # One series
 def degrees(samples: _Samples, rule: _Rule, direction: str, out: _Ints) -> None: ...

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from visiplex import _core
 from visiplex.errors import InputError, first_line
 from visiplex.inputs.files import parse_times
 from visiplex.inputs.values import as_column, signed
@@ -62,7 +63,12 @@ def from_numpy(array: NDArray[Any]) -> pl.Series:
     if kind in "mM":
         unit = np.datetime_data(array.dtype)[0]
         unit = unit if unit in TICKS_A_SECOND else "D" if unit in "YMWD" and kind == "M" else "ms"
-        return pl.Series(array.astype(f"{kind}8[{unit}]", copy=False))
+        array = array.astype(f"{kind}8[{unit}]", copy=False)
+        ticks = array.view(np.int64)
+        # With no NaT, which is the least integer, Polars need not make a copy.
+        if kind == "M" and unit != "D" and ticks.min(initial=0) > np.iinfo(np.int64).min:
+            return pl.Series(ticks, dtype=pl.Datetime(unit))  # type: ignore[arg-type]
+        return pl.Series(array)
     try:
         return pl.Series(array.tolist())
     except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError) as error:
@@ -87,7 +93,9 @@ def is_dated(times: Times | None) -> bool:
 
 def ticks_of(times: Times) -> NDArray[Any]:
     """Times as int64, or as float64 if they have fractions."""
-    if isinstance(times, pl.Series):
+    if isinstance(times, pl.Series) and isinstance(times.dtype, pl.Datetime):
+        times = times.to_numpy().view(np.int64)  # far quicker than to_physical on a short column
+    elif isinstance(times, pl.Series):
         beyond_numpy = times.dtype.is_decimal() or times.dtype == pl.Int128
         times = (times.cast(pl.Float64) if beyond_numpy else times.to_physical()).to_numpy()
     if times.dtype.kind == "u" and len(times) and times.max() >= 2**63:
@@ -104,10 +112,7 @@ def ticks_of(times: Times) -> NDArray[Any]:
 
 def first_disorder(ticks: NDArray[Any], starts: NDArray[np.int64] | None = None) -> int | None:
     """The first row that is no later than the one before it, where no new series starts."""
-    stuck = ticks[1:] <= ticks[:-1]
-    if starts is not None:
-        stuck[starts[(starts > 0) & (starts < len(ticks))] - 1] = False
-    return int(stuck.argmax()) + 1 if stuck.any() else None
+    return _core.first_disorder(ticks, None if starts is None else np.ascontiguousarray(starts))
 
 
 def clock_of(

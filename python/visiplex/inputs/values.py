@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from visiplex import _core
 from visiplex.errors import InputError
 from visiplex.inputs.files.zones import in_zone
 from visiplex.limits import SAMPLES, check_samples
@@ -100,10 +101,11 @@ def as_column(values: Any) -> pl.Series | None:
 
 def column_values(column: pl.Series) -> Values:
     column = kernel_column(column)
-    if column.dtype.is_float() or not column.has_nulls():
+    if not column.has_nulls():
         return column.to_numpy(), None
-    # Polars would turn integers with nulls into floats.
-    return column.fill_null(0).to_numpy(), column.is_null().to_numpy()
+    # Polars would turn integers with nulls into floats, and takes longer than a horizontal graph.
+    values = np.empty(len(column), column[:0].to_numpy().dtype)
+    return values, _core.unpack(column, values)
 
 
 def count_missing(column: pl.Series) -> int:

@@ -8,11 +8,17 @@ use arrow_array::ffi_stream::{ArrayStreamReader, FFI_ArrowArrayStream};
 use arrow_array::types::{Float32Type, Float64Type, Int32Type, Int64Type};
 use arrow_array::{ArrayReader, ArrayRef, ArrowPrimitiveType};
 use arrow_schema::{ArrowError, DataType};
+use numpy::{Element, PyArray1, PyReadwriteArray1};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
-use visiplex_runtime::ones;
+use visiplex_runtime::{ones, pieces};
 use visiplex_visibility::{Clock, Series, Values};
+
+use crate::pool::compute;
+
+/// Rows that one thread copies at a time.
+const BLOCK: usize = 16384;
 
 /// One column, in as many chunks as Polars keeps it.
 pub struct Column {
@@ -85,21 +91,64 @@ impl Column {
         if let [only] = parts[..] { only.into() } else { parts.concat().into() }
     }
 
+    fn unpack<T: ArrowPrimitiveType<Native: Element>>(
+        &self,
+        array: &Bound<'_, PyAny>,
+        blank: T::Native,
+    ) -> PyResult<()> {
+        let mut out: PyReadwriteArray1<T::Native> = array.extract()?;
+        let blocks = out.as_slice_mut()?.chunks_mut(BLOCK).zip(pieces(0..self.rows(), BLOCK));
+        compute(array.py(), self.rows(), |run| {
+            run.each(blocks, |(out, rows)| {
+                out.copy_from_slice(&self.values::<T>(&rows));
+                self.each_null(&rows, |row| out[row] = blank);
+                Ok(())
+            })
+        })
+    }
+
     fn nulls(&self, rows: &Range<usize>) -> Option<Vec<bool>> {
-        let (mut masked, mut start) = (None, 0);
+        let mut masked = None;
+        self.each_null(rows, |row| {
+            masked.get_or_insert_with(|| vec![false; rows.len()])[row] = true
+        });
+        masked
+    }
+
+    /// Visits the nulls among some rows, counted from the first of them.
+    fn each_null(&self, rows: &Range<usize>, mut visit: impl FnMut(usize)) {
+        let mut start = 0;
         for (chunk, part) in self.parts(rows) {
             if let Some(nulls) = chunk.nulls() {
                 let valid = nulls.inner().slice(part.start, part.len());
                 for (word, valid) in valid.bit_chunks().iter_padded().enumerate() {
-                    for row in
-                        ones(!valid).map(|bit| word * 64 + bit).take_while(|&row| row < part.len())
-                    {
-                        masked.get_or_insert_with(|| vec![false; rows.len()])[start + row] = true;
-                    }
+                    let rows = ones(!valid).map(|bit| word * 64 + bit);
+                    rows.take_while(|&row| row < part.len()).for_each(|row| visit(start + row));
                 }
             }
             start += part.len();
         }
-        masked
     }
+}
+
+/// Copies a column into `values`, an array of its type. Nulls become NaN among floats, and zero
+/// among integers, for which the mask of the nulls is returned.
+#[pyfunction]
+fn unpack<'py>(
+    py: Python<'py>,
+    column: Column,
+    values: Bound<'py, PyAny>,
+) -> PyResult<Option<Bound<'py, PyArray1<bool>>>> {
+    match column.kind {
+        DataType::Float64 => column.unpack::<Float64Type>(&values, f64::NAN)?,
+        DataType::Float32 => column.unpack::<Float32Type>(&values, f32::NAN)?,
+        DataType::Int64 => column.unpack::<Int64Type>(&values, 0)?,
+        _ => column.unpack::<Int32Type>(&values, 0)?,
+    }
+    let masked = column.kind.is_integer().then(|| column.nulls(&(0..column.rows())));
+    Ok(masked.flatten().map(|masked| PyArray1::from_vec(py, masked)))
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(unpack, module)?)
 }

@@ -11,6 +11,7 @@ mod options;
 mod pool;
 mod stale;
 mod stream;
+mod times;
 mod windows;
 
 use pyo3::prelude::*;
@@ -19,10 +20,12 @@ use pyo3::prelude::*;
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     events::register(module)?;
+    frame::register(module)?;
     graphs::register(module)?;
     layers::register(module)?;
     models::register(module)?;
     pool::register(module)?;
     stream::register(module)?;
+    times::register(module)?;
     windows::register(module)
 }

@@ -89,7 +89,21 @@ impl<'a> Run<'a> {
         results.into_iter().collect()
     }
 
-    /// The same for a task that returns nothing.
+    /// Runs two tasks, side by side where [`Self::map`] would.
+    pub fn both<A: Send, B: Send>(
+        self,
+        a: impl FnOnce() -> Result<A> + Send,
+        b: impl FnOnce() -> Result<B> + Send,
+    ) -> Result<(A, B)> {
+        self.check()?;
+        if rayon::current_thread_index().is_none() {
+            return Ok((a()?, b()?));
+        }
+        let (a, b) = rayon::join(a, b);
+        Ok((a?, b?))
+    }
+
+    /// Like [`Self::map`], for a task that returns nothing.
     pub fn each<T: Send>(
         self,
         items: impl IntoIterator<Item = T>,

@@ -1,5 +1,7 @@
 //! Tells whether times are an even grid, perhaps rounded to their last digit.
 
+use std::ops::Range;
+
 use visiplex_runtime::{Error, Result};
 
 use crate::series::Clock;
@@ -8,6 +10,9 @@ use crate::series::Clock;
 const LEAST_SPAN: f64 = 250.0;
 /// Nor are they with fewer rows than this.
 const LEAST_ROWS: usize = 4;
+
+/// Steps that are checked together.
+const TOGETHER: usize = 256;
 
 /// What the times read so far say about their spacing.
 #[derive(Clone, Debug)]
@@ -42,7 +47,13 @@ impl Cadence {
             self.noise = 2.0 * f64::EPSILON * times[0].abs().max(times[len - 1].abs());
         }
         while self.rows < len && self.fitting.0 <= self.fitting.1 {
-            self.take(clock);
+            let rows = self.rows..len.min(self.rows + TOGETHER);
+            if self.digit().is_none() && self.has_no_news(clock, rows.start - 1..rows.end) {
+                self.rows = rows.end;
+            }
+            while self.rows < rows.end && self.fitting.0 <= self.fitting.1 {
+                self.take(clock);
+            }
         }
         let Some(digit) = self.digit() else { return Ok(true) };
         let digits_a_step = self.shortest / digit;
@@ -51,6 +62,23 @@ impl Cadence {
             && (digits_a_step - digits_a_step.round()).abs() <= slack
             && len >= LEAST_ROWS
             && span >= LEAST_SPAN * digit)
+    }
+
+    /// Whether the steps between some rows all have lengths that were met before.
+    fn has_no_news(&self, clock: &Clock, rows: Range<usize>) -> bool {
+        fn all<T: Copy>(times: &[T], fits: impl Fn(T, T) -> bool) -> bool {
+            times.iter().zip(&times[1..]).fold(true, |all, (&a, &b)| all & fits(a, b))
+        }
+        match clock {
+            Clock::Ticks(ticks) if self.rows > 1 => {
+                let step = ticks[1].wrapping_sub(ticks[0]);
+                all(&ticks[rows], |a, b| b.wrapping_sub(a) == step)
+            }
+            Clock::Real(times) => {
+                all(&times[rows], |a, b| (self.shortest <= b - a) & (b - a <= self.longest))
+            }
+            _ => false,
+        }
     }
 
     /// The size of the last digit: rounded steps take two lengths, one digit apart.

@@ -21,10 +21,9 @@ impl<'a> Lookout<'a> {
             let terrain = Terrain::new(series, kind, run)?;
             Tree::over(&terrain.ground(series), run).map(|tree| (terrain, tree))
         };
-        let forwards = (series, prepare(series)?);
-        let mirrored = series.reversed()?;
-        let prepared = prepare(&mirrored)?;
-        Ok(Self { forwards, backwards: (mirrored, prepared) })
+        let mirror = || series.reversed().and_then(|mirrored| Ok((prepare(&mirrored)?, mirrored)));
+        let (forwards, (backwards, mirrored)) = run.both(|| prepare(series), mirror)?;
+        Ok(Self { forwards: (series, forwards), backwards: (mirrored, backwards) })
     }
 
     /// What each of a few distinct rows sees, in no order.

@@ -109,6 +109,11 @@ impl Series<'_> {
         self.len() == 0
     }
 
+    /// Whether the values are integers.
+    pub(crate) fn is_whole(&self) -> bool {
+        matches!(self.values, Values::Longs(_) | Values::Ints(_))
+    }
+
     /// Whether the row has a value.
     #[inline]
     pub fn is_present(&self, row: usize) -> bool {
@@ -244,8 +249,17 @@ impl Series<'_> {
 
     /// Refuses an infinite value, and names its row.
     pub fn check_finite(&self) -> Result<()> {
+        let any = match &self.values {
+            Values::Doubles(values) => {
+                values.iter().fold(false, |any, value| any | value.is_infinite())
+            }
+            Values::Singles(values) => {
+                values.iter().fold(false, |any, value| any | value.is_infinite())
+            }
+            _ => false,
+        };
         let infinite = |&row: &usize| self.float(row).is_infinite() && self.is_present(row);
-        (0..self.len()).find(infinite).map_or(Ok(()), |row| {
+        (0..if any { self.len() } else { 0 }).find(infinite).map_or(Ok(()), |row| {
             Err(Error::Input(format!(
                 "values must be finite, but row {row} is {}. Use NaN for a missing value.",
                 self.float(row)

@@ -111,9 +111,10 @@ impl Stream {
             self.widen_for(new);
         }
         match &mut self.history.values {
-            Values::Doubles(values) => {
-                values.to_mut().extend(rows.clone().map(|row| new.float(row)))
-            }
+            Values::Doubles(values) => match &new.values {
+                Values::Doubles(more) => values.to_mut().extend(&**more),
+                _ => values.to_mut().extend(rows.clone().map(|row| new.float(row))),
+            },
             Values::Singles(values) => {
                 values.to_mut().extend(rows.clone().map(|row| new.float(row) as f32))
             }

@@ -87,9 +87,10 @@ impl Job<'_> {
         }
         let middle = rows.start + rows.len().div_ceil(self.block) / 2 * self.block;
         let (first, second) = out.split_at_mut(out.len().min(middle - rows.start));
-        let halves = [(rows.start..middle, first), (middle..rows.end, second)];
-        let mut halves = run.map(halves, |(rows, out)| self.solve(rows, out))?;
-        let (mut second, mut open) = (halves.remove(1), halves.remove(0));
+        let (mut open, mut second) = run.both(
+            || self.solve(rows.start..middle, first),
+            || self.solve(middle..rows.end, second),
+        )?;
         open.edges.append(&mut second.edges);
         let mut lists = [&mut open.lookers[EARLY], &mut second.lookers[LATE]];
         open.edges.extend(self.join(&rows, middle, lists.each_mut().map(|list| &mut list[..]))?);
@@ -176,22 +177,31 @@ impl Job<'_> {
             }
             _ => 0.0,
         };
-        let looking_down = |list: &[Looker], sign: f64| {
+        let looking_down = |list: &[Looker], slope: f64, sign: f64| {
             let few = || list.iter().filter(|looker| sign * looker.horizon < sign * slope);
             collected(few().take(few().count()).map(|&looker| Looker { seen: 0, ..looker }))
         };
-        let mut few = [looking_down(early, 1.0)?, looking_down(late, -1.0)?];
+        let mut few = [looking_down(early, slope, 1.0)?, looking_down(late, slope, -1.0)?];
+        // In a dense graph many look down, so the whole of the shorter list serves.
+        if 4 * (few[EARLY].len() + few[LATE].len()) > early.len() + late.len() {
+            let slope = if early.len() < late.len() { f64::INFINITY } else { f64::NEG_INFINITY };
+            few = [looking_down(early, slope, 1.0)?, looking_down(late, slope, -1.0)?];
+        }
         // The copies of these meet all the late ones, so they themselves sit out.
         originals(early, &few[EARLY], |looker, _| looker.horizon = f64::NAN);
-        let mut edges = Vec::new();
-        for (side, list) in [&mut *early, &mut *late].into_iter().enumerate() {
-            let others = &mut few[1 - side];
-            let found = run.map(list.chunks_mut(PIECE.max(others.len() / 4)), |piece| {
-                let mut others = collected(others.iter().copied())?;
-                let fans =
-                    meet(if side == EARLY { [piece, &mut others] } else { [&mut others, piece] })?;
-                Ok((others, fans))
-            })?;
+        let spread = |side: usize, list: &mut [Looker], others: &mut [Looker]| {
+            let pieces = list.len().div_ceil(PIECE.max(others.len() * 2 / 3));
+            let found =
+                run.map(list.chunks_mut(list.len().div_ceil(pieces.max(1)).max(1)), |piece| {
+                    let mut others = collected(others.iter().copied())?;
+                    let fans = meet(if side == EARLY {
+                        [piece, &mut others]
+                    } else {
+                        [&mut others, piece]
+                    })?;
+                    Ok((others, fans))
+                })?;
+            let mut edges = Vec::new();
             for (copies, fans) in found {
                 others
                     .iter_mut()
@@ -199,7 +209,12 @@ impl Job<'_> {
                     .for_each(|(looker, copy)| looker.absorb(1 - side, copy));
                 edges.extend(fans);
             }
-        }
+            Ok(edges)
+        };
+        let [few_early, few_late] = &mut few;
+        let (mut edges, more) =
+            run.both(|| spread(EARLY, early, few_late), || spread(LATE, late, few_early))?;
+        edges.extend(more);
         originals(early, &few[EARLY], |looker, copy| *looker = copy);
         originals(late, &few[LATE], |looker, copy| looker.absorb(LATE, copy));
         Ok(edges)

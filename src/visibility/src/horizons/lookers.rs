@@ -118,10 +118,10 @@ impl<const COUNT: usize> Default for Columns<COUNT> {
 }
 
 impl<const COUNT: usize> Columns<COUNT> {
-    /// Columns of at least `len` and a group more, holding anything.
+    /// Columns of at least `len` and two groups more, holding anything.
     #[inline(always)]
     pub(super) fn reset(&mut self, len: usize) -> Result<[&mut [f64]; COUNT]> {
-        self.stride = (len + GROUP).next_multiple_of(LEAF);
+        self.stride = (len + 2 * GROUP).next_multiple_of(LEAF);
         if self.buffer.len() < COUNT * self.stride + LEAF {
             resize(&mut self.buffer, COUNT * self.stride + LEAF, 0.0)?;
             self.start = self.buffer.as_ptr().align_offset(LEAF * size_of::<f64>()) % LEAF;

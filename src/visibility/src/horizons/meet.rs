@@ -16,7 +16,7 @@ use crate::terrain::{LEAF, load};
 /// With fewer pairs, testing them all is quicker than shortening the lists.
 const FILTERED_FROM: usize = 2048;
 /// With fewer, it is quicker than setting a part of them aside.
-const PARTED_FROM: usize = 4096;
+const PARTED_FROM: usize = 8192;
 /// With fewer, it is quicker than halving one.
 const HALVED_FROM: usize = 32768;
 

@@ -30,7 +30,7 @@ impl Margin {
         Self { relative: ROUNDING, absolute: 1e-8 * resolution, slack: 0.0 }
     }
 
-    /// For integers at whole times that span `duration`. The result is exact at any size.
+    /// For integers at times that span `duration` steps of a grid. The result is exact at any size.
     pub(crate) fn of_integers(survey: &Survey, duration: f64) -> Self {
         // A sample under a line misses it by at least 1 / duration. Half of that settles every
         // tie, as long as it dwarfs the rounding of the slopes.

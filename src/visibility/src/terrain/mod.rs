@@ -39,6 +39,8 @@ pub(crate) struct Terrain {
     cadence: Cadence,
     grid: Grid,
     origin: Option<i64>,
+    /// What divides every step between whole times. Only integers need it.
+    grain: u64,
     survey: Survey,
     /// Empty where the values serve as they are.
     heights: Vec<f64>,
@@ -74,7 +76,8 @@ impl Terrain {
                 break;
             }
         }
-        let changed = self.raise_tops(series)?;
+        self.find_grain(series, run)?;
+        let changed = self.raise_tops(series, run)?;
         self.rows = series.len();
         Ok(changed)
     }
@@ -86,13 +89,13 @@ impl Terrain {
             Kind::Natural if self.reading.uneven => Axis::uneven(&series.clock),
             Kind::Natural => Axis::Even,
         };
-        let whole = matches!(series.values, Values::Longs(_) | Values::Ints(_));
+        let whole = series.is_whole();
         let last = self.rows.saturating_sub(1);
         let margin = match axis {
             Axis::Level => Margin::default(),
             Axis::Even if whole => Margin::of_integers(&self.survey, last as f64),
             Axis::Ticks(_) | Axis::WideTicks(_) if whole => {
-                Margin::of_integers(&self.survey, series.clock.between(0, last))
+                Margin::of_integers(&self.survey, series.clock.between(0, last) / self.grain as f64)
             }
             _ => Margin::of_floats(&self.survey),
         };
@@ -166,21 +169,72 @@ impl Terrain {
 
     /// A rounded time moves a sample sideways, which on a slope is as good as moving it up.
     /// Returns the first row whose top has changed.
-    fn raise_tops(&mut self, series: &Series) -> Result<usize> {
+    fn raise_tops(&mut self, series: &Series, run: Run) -> Result<usize> {
         let (Clock::Real(times), true) = (&series.clock, self.reading.uneven) else {
             return Ok(self.rows);
         };
-        let changed = self.last_present.unwrap_or(self.rows);
+        let (changed, new) = (self.last_present.unwrap_or(self.rows), self.rows..series.len());
         let heights = self.borrowable(series).unwrap_or(&self.heights);
+        let lift = |[before, after]: [f64; 2], [from, to]: [f64; 2]| {
+            ROUNDING * times[0].abs().max(after.abs()) / (after - before) * (to - from).abs()
+        };
         resize(&mut self.lift, series.len(), 0.0)?;
-        for row in (self.rows..series.len()).filter(|&row| !heights[row].is_nan()) {
-            if let Some(before) = self.last_present.replace(row) {
-                let blur = ROUNDING * times[0].abs().max(times[row].abs());
-                let rise = (heights[row] - heights[before]).abs();
-                self.lift[row] = blur / (times[row] - times[before]) * rise;
-                self.lift[before] = self.lift[before].max(self.lift[row]);
+        // First the steps between new rows that are neighbours. Beside a gap they give NaN.
+        let blocks = self.lift[new.clone()].chunks_mut(BLOCK).zip((new.start..).step_by(BLOCK));
+        let complete = run.map(blocks, |(lifts, start)| {
+            let rows = start.saturating_sub(1).max(new.start)..new.end.min(start + lifts.len() + 1);
+            let (times, heights, mut steps) = (&times[rows.clone()], &heights[rows.clone()], vec![0.0; lifts.len() + 1]);
+            let pairs = times.iter().zip(&times[1..]).zip(heights.iter().zip(&heights[1..]));
+            Ok(dispatch!(run.level, _simd => {
+                for (step, ((&before, &after), (&from, &to))) in steps[rows.start + 1 - start..].iter_mut().zip(pairs) {
+                    *step = lift([before, after], [from, to]);
+                }
+                for (own, (before, after)) in lifts.iter_mut().zip(steps.iter().zip(&steps[1..])) {
+                    *own = before.max(*after).max(0.0);
+                }
+                heights.iter().fold(true, |all, height| all & !height.is_nan())
+            }))
+        })?;
+        for (start, complete) in new.clone().step_by(BLOCK).zip(complete) {
+            let end = new.end.min(start + BLOCK);
+            for row in (start..if complete { start + 1 } else { end })
+                .filter(|&row| !heights[row].is_nan())
+            {
+                if let Some(before) = self.last_present.replace(row)
+                    && (before + 1 < row || row == new.start)
+                {
+                    let step = lift([times[before], times[row]], [heights[before], heights[row]]);
+                    self.lift[row] = self.lift[row].max(step);
+                    self.lift[before] = self.lift[before].max(step);
+                }
+            }
+            if complete {
+                self.last_present = Some(end - 1);
             }
         }
         Ok(changed)
     }
+
+    /// Whole times often lie on a grid far coarser than their unit, as seconds in nanoseconds do.
+    fn find_grain(&mut self, series: &Series, run: Run) -> Result<()> {
+        let (Clock::Ticks(ticks), true) = (&series.clock, self.reading.uneven && series.is_whole())
+        else {
+            return Ok(());
+        };
+        let grains = run.map(pieces(self.rows.max(1)..series.len(), BLOCK), |rows| {
+            let mut steps = rows.map(|row| ticks[row].abs_diff(ticks[row - 1]));
+            Ok(steps.try_fold(self.grain, |grain, step| {
+                Some(gcd(step, grain)).filter(|&grain| grain > 1)
+            }))
+        })?;
+        self.grain = grains.into_iter().map(|grain| grain.unwrap_or(1)).fold(self.grain, gcd);
+        Ok(())
+    }
+}
+
+fn gcd(mut a: u64, mut b: u64) -> u64 {
+    while b > 0 {
+        (a, b) = (b, a % b);
+    }
+    a
 }
