@@ -31,8 +31,11 @@ def check_answers(rng):
 
 def compare(inputs, kind):
     """Our nanoseconds a sample, the ratio to the faster peer, and whether it is a lower bound."""
-    ours = best(partial(vx.degrees, kind=kind), inputs) / len(inputs[0])
-    theirs, whole = capped(partial(peers.rusty_degrees, kind=kind), inputs)
+    call, rusty = partial(vx.degrees, kind=kind), partial(peers.rusty_degrees, kind=kind)
+    # In turns, since a shared machine has slow spells.
+    turns = range(3 if len(inputs[0]) <= 100_000 else 1)
+    ours, theirs = zip(*((best(call, inputs), capped(rusty, inputs)) for _ in turns), strict=True)
+    ours, (theirs, whole) = min(ours) / len(inputs[0]), min(theirs)
     # ts2vg is timed in full only where its start shows that it may be the faster.
     sample = [values[:3000].copy() for values in inputs[:3]]
     if best(partial(peers.ts2vg_degrees, kind=kind), sample) / len(sample[0]) < theirs:
@@ -56,7 +59,7 @@ def degrees(rng, options):
         )
         for shape in SHAPES:
             for length in lengths:
-                if not (kind == "natural" and shape in CONVEX and length > 100_000):
+                if not (kind == "natural" and shape in CONVEX and length > 1_000_000):
                     found[kind, shape, length] = compare(fresh(rng, shape, length), kind)
             row(
                 shape,
@@ -95,6 +98,16 @@ def degrees(rng, options):
     worst("Any natural graph", 2, ["natural"])
     worst("Any horizontal graph", 2, ["horizontal"])
     worst("One short call", 1, sizes=[100])
+    growth = {
+        (kind, shape, length): 10 * found[kind, shape, length][0] / found[shorter][0]
+        for kind, shape, length in found
+        if (shorter := (kind, shape, length // 10)) in found
+        and not (kind == "natural" and shape in CONVEX)
+    }
+    if growth:
+        kind, shape, length = max(growth, key=growth.get)
+        job = f"Ten times the input: worst is {kind} {shape}, up to n = {length:,}"
+        target(job, growth[kind, shape, length], "x", most=15)
 
 
 def dense(rng, options):
@@ -105,38 +118,50 @@ def dense(rng, options):
         calls = (
             partial(peer, values, "natural") for peer in (peers.rusty_degrees, peers.ts2vg_degrees)
         )
-        ratio = min(repeated(call, 1) for call in calls) / repeated(partial(vx.degrees, values))
+        theirs = min(repeated(call, 1) for call in calls)
+        ratio = theirs / repeated(partial(vx.degrees, values), 20)
         each = vx.degrees(values).mean() / 2
         target(f"Bowl, n = {length:,}, {each:,.0f} edges a sample", ratio, "x", 100)
 
 
 def spellings(rng, options):
-    table(
-        "Other inputs: time against plain float64 ticks, n = 1,000,000 (target ≤ 1.5x)",
-        "Input",
-        *KINDS,
-    )
-    ticks = SHAPES["ticks"](rng, 1_000_000)
-    cents, steps = np.rint(ticks * 100).astype(int), rng.integers(1, 4, len(ticks)).cumsum()
-    for name, arguments in {
-        "float32": [ticks.astype("f4")],
+    cases = [(kind, shape) for kind in KINDS for shape in ("ticks", "noise")]
+    title = "Other inputs: time against plain float64, n = 1,000,000 (target ≤ 1.5x)"
+    table(title, "Input", *map(" ".join, cases))
+    ratios = {}
+    for kind, shape in cases:
+        values = SHAPES[shape](rng, 1_000_000)
+        for name, arguments in spelled(rng, values).items():
+            calls = [partial(vx.degrees, *given, kind=kind) for given in (arguments, [values])]
+            other, plain = np.min([[repeated(call) for call in calls] for _ in range(3)], axis=0)
+            ratios.setdefault(name, []).append(f"{other / plain:.2f}x")
+    for name, cells in ratios.items():
+        row(name, *cells)
+
+
+def spelled(rng, values):
+    """Much the same series in other forms, as arguments of `vx.degrees`."""
+    length = len(values)
+    cents, steps = np.rint(values * 100).astype(int), rng.integers(1, 4, length).cumsum()
+    dates, nanoseconds = (steps * 10**9).astype("M8[ns]"), rng.integers(1, 10**10, length).cumsum()
+    gappy = {share: np.where(rng.random(length) < share, np.nan, values) for share in (0.01, 0.3)}
+    return {
+        "float32": [values.astype("f4")],
         "int64": [cents],
         "int32": [cents.astype("i4")],
-        "1% gaps": [np.where(rng.random(len(ticks)) < 0.01, np.nan, ticks)],
-        "30% gaps": [np.where(rng.random(len(ticks)) < 0.3, np.nan, ticks)],
-        "even times": [ticks, np.arange(len(ticks)) * 60],
-        "uneven whole times": [ticks, steps],
-        "uneven float times": [ticks, 1850 + steps / 365],
-        "int64 at uneven nanoseconds": [cents, rng.integers(1, 10**10, len(ticks)).cumsum()],
-        "ten columns, Fortran order": [ticks.reshape(10, -1).T],
-        "ten columns, C order": [ticks.reshape(10, -1).T.copy()],
-        "Polars column": [pl.Series(ticks)],
-    }.items():
-        calls = [
-            [partial(vx.degrees, *given, kind=kind) for given in (arguments, [ticks])]
-            for kind in KINDS
-        ]
-        row(name, *(f"{repeated(other, 7) / repeated(plain, 7):.2f}x" for other, plain in calls))
+        "1% gaps": [gappy[0.01]],
+        "30% gaps": [gappy[0.3]],
+        "even times": [values, np.arange(length) * 60],
+        "uneven whole times": [values, steps],
+        "uneven float times": [values, 1850 + steps / 365],
+        "uneven datetimes": [values, dates],
+        "int64 at uneven seconds": [cents, dates],
+        "int64 at uneven nanoseconds": [cents, nanoseconds],
+        "ten columns, Fortran order": [values.reshape(10, -1).T],
+        "ten columns, C order": [values.reshape(10, -1).T.copy()],
+        "Polars column": [pl.Series(values)],
+        "Polars column, 1% nulls": [pl.Series(gappy[0.01], nan_to_null=True)],
+    }
 
 
 def threads(rng, options):
@@ -157,6 +182,9 @@ def threads(rng, options):
     for kind, two, one in zip(KINDS, times["two threads"], times["one thread"], strict=True):
         target(f"Two threads against one, {kind}", one[0] / two[0], "x", 1.6)
         target(f"Bytes a sample, {kind}", two[1] / 1e7, "", most=40)
+    for shape in ("heavy tails", "one outlier"):
+        memory = apart(f"values = SHAPES[{shape!r}](rng, 10**7)", "vx.degrees(values)")[1]
+        target(f"Bytes a sample, natural {shape}", memory / 1e7, "", most=40)
 
 
 def extremes(rng, options):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from scipy.signal import lfilter
 
 import visiplex as vx
 
@@ -19,7 +20,6 @@ SHAPES = {
     "ticks": lambda rng, n: (50_000 + np.rint(3 * rng.normal(size=n)).cumsum()) / 100,
     "trend": lambda rng, n: 0.01 * np.arange(n) + rng.normal(size=n),
     "sine": lambda rng, n: np.sin(np.arange(n) / 50) + 0.1 * rng.normal(size=n),
-    # Heavy tails, growth, the smoother bowl and the zeros played no part in tuning.
     "heavy tails": lambda rng, n: rng.standard_cauchy(n),
     "smooth sine": lambda rng, n: np.sin(np.arange(n) / 50 + rng.random()),
     "growth": lambda rng, n: np.exp(5 * _line(n) + 0.01 * rng.normal(size=n)),
@@ -29,9 +29,18 @@ SHAPES = {
     "sawtooth": lambda rng, n: (np.arange(n) + rng.integers(50)) % 50.0,
     "constant": lambda rng, n: np.full(n, rng.random()),
     "60% zeros": lambda rng, n: np.where(rng.random(n) < 0.6, 0, rng.exponential(size=n).round(1)),
+    "square wave": lambda rng, n: (np.arange(n) + rng.integers(100)) // 50 % 2.0,
+    "rare spikes": lambda rng, n: (rng.random(n) < 0.001) * 1.0,
+    "one outlier": lambda rng, n: rng.normal(size=n) + 1e9 * (np.arange(n) == rng.integers(n)),
+    # These played no part in tuning.
+    "red noise": lambda rng, n: lfilter([1], [1, -0.95], rng.normal(size=n)),
+    "returns": lambda rng, n: rng.normal(size=n) * np.exp(SHAPES["red noise"](rng, n) / 5),
+    "counts": lambda rng, n: rng.poisson(3, n) * 1.0,
+    "seasons": lambda rng, n: (9 * np.sin(np.arange(n) / 58.13) + 3 * rng.normal(size=n)).round(1),
+    "chirp": lambda rng, n: np.sin(np.arange(n) ** 2 / (4 * n) + rng.random()),
 }
 USUAL = ("noise", "walk", "ticks", "trend", "sine")
-CONVEX = ("growth", "bowl", "rough bowl")  # their time grows much faster than their length
+CONVEX = ("growth", "bowl", "rough bowl")  # their edges grow much faster than their length
 
 REAL = {
     "ECG": ("signals/ecg_mitdb_100.parquet", "MLII"),

@@ -36,7 +36,7 @@ fn sequence(rng: &mut Rng, len: usize) -> Vec<i32> {
     let (gaps, spread, lowest) = (
         rng.f64().powi(4),
         [0.0, 1.0, 3.0, 90.0][rng.usize(0..4)],
-        [1, 1, 120, 300][rng.usize(0..4)],
+        [1, 1, 13, 28, 120, 300][rng.usize(0..6)],
     );
     let mut symbol = |_| {
         if rng.f64() < gaps { MISSING } else { lowest + (-spread * (1.0 - rng.f64()).ln()) as i32 }

@@ -97,7 +97,7 @@ fn long_series_agree_across_blocks_and_threads() {
     let mut rng = Rng::with_seed(3);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
     for round in 0..28 {
-        let len = [4097, 6144, 8300, 2049][round % 4] + round / 8 * 15;
+        let len = [4097, 8192, 12400, 2049][round % 4] + round / 8 * 15;
         let mut case = case(&mut rng, len);
         let outage = rng.usize(0..len)..len * (round % 3) / 2;
         for (row, value) in long_values(&mut rng, round % 7, len).into_iter().enumerate() {

@@ -2,18 +2,20 @@
 //!
 //! Its halves are too small to be worth a call each, so all those of one width meet together.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use fearless_simd::{f64x8, prelude::*};
 use visiplex_runtime::{Result, vectorized};
 
-use super::lookers::{GROUP, Shortlist};
+use super::lookers::Shortlist;
 use super::meet::meet;
 use super::near::{self, NEAR};
 use super::pairs::{Meetings, WORD};
+use super::picks::GROUP;
 use super::roof::{Corner, Leaves, Roof, higher, lean, rest, trend};
 use super::stage::{Stage, TIMES, TOPS};
-use super::{EARLY, LATE, Watch};
+use super::{BLOCK, EARLY, LATE, Watch};
 use crate::terrain::{Axis, Ground, LEAF, load};
 
 /// The buffers of a thread.
@@ -31,6 +33,12 @@ pub(super) struct Workshop {
 }
 
 impl Workshop {
+    /// Lends buffers for so many samples. A thread keeps only those of a few blocks.
+    pub(super) fn lend<T>(samples: usize, task: impl FnOnce(&mut Self) -> T) -> T {
+        thread_local!(static OWN: RefCell<Workshop> = RefCell::default());
+        if samples <= 8 * BLOCK { OWN.with_borrow_mut(task) } else { task(&mut Self::default()) }
+    }
+
     /// Solves some rows, with times from `origin`.
     #[inline(always)]
     pub(super) fn solve<S: Simd>(

@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use fearless_simd::{f64x4, f64x8, mask64x8, prelude::*, u32x8};
-use visiplex_runtime::{Result, mask_bits, resize, set_bits};
+use fearless_simd::{f64x4, f64x8, mask64x8, prelude::*};
+use visiplex_runtime::{Result, mask_bits};
 
+use super::columns::Columns;
+use super::picks::{GROUP, Picks};
 use super::roof::{Corner, Roof};
 use crate::terrain::{LEAF, lanes, load};
-
-/// Lookers that are filtered together, one to a bit.
-pub(super) const GROUP: usize = 2 * LEAF;
 
 /// Samples in order of time. The float columns go on for at least a group past the last one.
 #[derive(Clone, Copy)]
@@ -82,6 +81,29 @@ impl<'a> Lookers<'a> {
         )
     }
 
+    /// Marks those whose ray passes under a corner.
+    #[inline(always)]
+    fn mark<S: Simd>(&self, simd: S, corners: &[Corner], picks: &mut Picks) {
+        picks.mark(
+            self.len(),
+            #[inline(always)]
+            |first| self.under(simd, first, corners),
+        );
+    }
+
+    /// The numbers of the same.
+    #[inline(always)]
+    pub(super) fn pick<'p, S: Simd>(
+        &self,
+        simd: S,
+        corners: &[Corner],
+        picks: &'p mut Picks,
+    ) -> &'p [u32] {
+        self.mark(simd, corners, picks);
+        picks.list(simd, |first| first);
+        picks.listed()
+    }
+
     /// A bit for each of the group from `first` whose ray passes under a corner.
     #[inline(always)]
     pub(super) fn under<S: Simd>(&self, simd: S, first: usize, corners: &[Corner]) -> u16 {
@@ -104,111 +126,6 @@ impl<'a> Lookers<'a> {
     }
 }
 
-/// Columns of floats in one buffer. Each starts on a cache line.
-pub(super) struct Columns<const COUNT: usize> {
-    buffer: Vec<f64>,
-    start: usize,
-    stride: usize,
-}
-
-impl<const COUNT: usize> Default for Columns<COUNT> {
-    fn default() -> Self {
-        Self { buffer: Vec::new(), start: 0, stride: 0 }
-    }
-}
-
-impl<const COUNT: usize> Columns<COUNT> {
-    /// Columns of at least `len` and two groups more, holding anything.
-    #[inline(always)]
-    pub(super) fn reset(&mut self, len: usize) -> Result<[&mut [f64]; COUNT]> {
-        self.stride = (len + 2 * GROUP).next_multiple_of(LEAF);
-        if self.buffer.len() < COUNT * self.stride + LEAF {
-            resize(&mut self.buffer, COUNT * self.stride + LEAF, 0.0)?;
-            self.start = self.buffer.as_ptr().align_offset(LEAF * size_of::<f64>()) % LEAF;
-        }
-        Ok(self.all_mut())
-    }
-
-    #[inline(always)]
-    pub(super) fn all_mut(&mut self) -> [&mut [f64]; COUNT] {
-        let mut columns = self.buffer[self.start..].chunks_exact_mut(self.stride);
-        std::array::from_fn(|_| columns.next().unwrap_or_default())
-    }
-
-    #[inline(always)]
-    pub(super) fn get(&self, column: usize) -> &[f64] {
-        &self.buffer[self.start + column * self.stride..][..self.stride]
-    }
-}
-
-/// Turns bits into a list of numbers, with no branch to mispredict.
-#[derive(Default)]
-pub(super) struct Picks {
-    /// One word for each group.
-    pub marks: Vec<u16>,
-    /// How many are picked before each group, and in all.
-    pub before: Vec<u32>,
-    numbers: Vec<u32>,
-}
-
-impl Picks {
-    /// Marks `len` items, a group at a time. `mark` gets the number of its first.
-    #[inline(always)]
-    pub(super) fn mark(&mut self, len: usize, mark: impl Fn(usize) -> u16) {
-        self.marks.resize(len.div_ceil(GROUP), 0);
-        for (group, marks) in self.marks.iter_mut().enumerate() {
-            *marks = mark(group * GROUP);
-        }
-        if let Some(last) = self.marks.last_mut() {
-            *last &= u16::MAX >> (len.wrapping_neg() % GROUP);
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn count(&self) -> usize {
-        self.marks.iter().map(|marks| marks.count_ones() as usize).sum()
-    }
-
-    /// The marked items. `renumber` moves the first of each group.
-    #[inline(always)]
-    pub(super) fn list<S: Simd>(&mut self, simd: S, renumber: impl Fn(usize) -> usize) {
-        let room = self.marks.len() * GROUP + GROUP;
-        if self.numbers.len() < room {
-            self.numbers.resize(room, 0);
-        }
-        self.before.resize(self.marks.len() + 1, 0);
-        let (numbers, mut found) = (&mut self.numbers[..], 0u32);
-        for (group, (marks, after)) in self.marks.iter().zip(&mut self.before[1..]).enumerate() {
-            let first = u32x8::splat(simd, renumber(group * GROUP) as u32);
-            let [low, high] = marks.to_le_bytes();
-            let room = &mut numbers[found as usize..found as usize + GROUP];
-            (set_bits(simd, low) + first).store_slice(&mut room[..LEAF]);
-            (set_bits(simd, high) + first + LEAF as u32)
-                .store_slice(&mut room[low.count_ones() as usize..][..LEAF]);
-            found += marks.count_ones();
-            *after = found;
-        }
-    }
-
-    /// The items of the last list.
-    #[inline(always)]
-    pub(super) fn numbers(&self) -> &[u32] {
-        &self.numbers[..self.before[self.marks.len()] as usize]
-    }
-
-    /// The numbers of the lookers whose ray passes under a corner.
-    #[inline(always)]
-    pub(super) fn under<S: Simd>(&mut self, simd: S, from: Lookers, corners: &[Corner]) -> &[u32] {
-        self.mark(
-            from.len(),
-            #[inline(always)]
-            |first| from.under(simd, first, corners),
-        );
-        self.list(simd, |first| first);
-        self.numbers()
-    }
-}
-
 /// Holds a copy of some lookers.
 #[derive(Default)]
 pub(super) struct Shortlist {
@@ -217,7 +134,7 @@ pub(super) struct Shortlist {
 }
 
 impl Shortlist {
-    /// Copies the lookers that are marked.
+    /// Copies the lookers that are marked. `SAME` says that their places are their numbers.
     #[inline(always)]
     pub(super) fn gather<S: Simd, const SAME: bool>(
         &mut self,
@@ -226,7 +143,7 @@ impl Shortlist {
         renumber: impl Fn(usize) -> usize,
     ) -> Result<()> {
         self.picks.list(simd, renumber);
-        let len = self.picks.numbers().len();
+        let len = self.picks.listed().len();
         let [times, eyes, horizons] =
             self.columns.reset(len)?.map(|column| column.as_chunks_mut::<4>().0);
         let picks = &mut self.picks.numbers[..len.next_multiple_of(4)];
@@ -251,7 +168,7 @@ impl Shortlist {
     pub(super) fn lookers(&self) -> Lookers<'_> {
         let Self { picks, columns } = self;
         Lookers {
-            places: picks.numbers(),
+            places: picks.listed(),
             times: columns.get(0),
             eyes: columns.get(1),
             horizons: columns.get(2),
@@ -266,11 +183,7 @@ impl Shortlist {
         from: Lookers,
         corners: &[Corner],
     ) -> Result<Lookers<'_>> {
-        self.picks.mark(
-            from.len(),
-            #[inline(always)]
-            |first| from.under(simd, first, corners),
-        );
+        from.mark(simd, corners, &mut self.picks);
         self.gather::<S, false>(simd, from, |first| first)?;
         Ok(self.lookers())
     }

@@ -6,8 +6,9 @@
 use fearless_simd::prelude::*;
 use visiplex_runtime::{Result, mask_bits, pieces, vectorized};
 
-use super::lookers::{GROUP, Lookers, Picks, Shortlist};
+use super::lookers::{Lookers, Shortlist};
 use super::pairs::{Meetings, WORD};
+use super::picks::{GROUP, Picks};
 use super::roof::Corner;
 use super::stage::Stage;
 use super::{EARLY, LATE, Watch};

@@ -6,13 +6,16 @@
 //! raises their horizons, and the two stretches become one.
 
 mod block;
+mod columns;
 mod fans;
+mod halves;
 mod join;
 mod landmarks;
 mod lookers;
 mod meet;
 mod near;
 mod pairs;
+mod picks;
 mod roof;
 mod stage;
 
@@ -21,7 +24,7 @@ use visiplex_runtime::{Result, Run, collected};
 use crate::rule::{Direction, Kind, Rule, Span};
 use crate::terrain::Ground;
 pub(crate) use fans::{Fan, Fans};
-use join::Job;
+use halves::Job;
 pub(crate) use near::NEAR;
 
 /// The most rows that are solved together, within the fastest caches.

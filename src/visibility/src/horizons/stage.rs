@@ -3,9 +3,11 @@
 use fearless_simd::{i64x8, prelude::*, u8x64};
 use visiplex_runtime::{Result, mask_bits, resize, vectorized};
 
+use super::columns::Columns;
 use super::fans::Fans;
-use super::lookers::{Columns, GROUP, Lookers, Picks, Shortlist};
+use super::lookers::{Lookers, Shortlist};
 use super::pairs::{Meetings, Word};
+use super::picks::{GROUP, Picks};
 use super::{EARLY, LATE, Watch};
 use crate::terrain::LEAF;
 
@@ -69,7 +71,7 @@ impl Stage {
         self.settle::<S, LATE>(simd, meetings, &words[LATE], &mut seeing);
         self.settle::<S, EARLY>(simd, meetings, &words[EARLY], &mut seeing);
         if let Some(admit) = watch.admit {
-            admit(self.fans.note(meetings, &words[EARLY], seeing.numbers())?)?;
+            admit(self.fans.note(meetings, &words[EARLY], seeing.listed())?)?;
         }
         (self.words, self.seeing) = (words, seeing);
         Ok(())
@@ -97,7 +99,7 @@ impl Stage {
                 |first| any_set(simd, &words[first..first + GROUP]),
             );
             seeing.list(simd, |first| first);
-            self.credit::<SIDE>(seeing.numbers().iter().map(sight));
+            self.credit::<SIDE>(seeing.listed().iter().map(sight));
         });
     }
 

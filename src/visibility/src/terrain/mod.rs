@@ -1,6 +1,7 @@
 //! Prepares a series for lines of sight. The work is incremental, so a stream pays only for new rows.
 
 mod ground;
+mod lift;
 mod margin;
 
 use fearless_simd::dispatch;
@@ -11,6 +12,7 @@ use crate::decimal::Grid;
 use crate::rule::Kind;
 use crate::series::{Clock, EXACT_BELOW, Series, Values};
 pub(crate) use ground::{Axis, Ground, LEAF, Stamp, lanes, load};
+use lift::Lift;
 pub(crate) use margin::ROUNDING;
 use margin::{Margin, Survey};
 
@@ -44,9 +46,7 @@ pub(crate) struct Terrain {
     survey: Survey,
     /// Empty where the values serve as they are.
     heights: Vec<f64>,
-    /// What the rounding of float times adds to each top.
-    lift: Vec<f64>,
-    last_present: Option<usize>,
+    lift: Lift,
 }
 
 impl Terrain {
@@ -77,7 +77,11 @@ impl Terrain {
             }
         }
         self.find_grain(series, run)?;
-        let changed = self.raise_tops(series, run)?;
+        let mut changed = self.rows;
+        if let (Clock::Real(times), true) = (&series.clock, uneven) {
+            let heights = self.borrowable(series).unwrap_or(&self.heights);
+            changed = self.lift.extend(times, heights, run)?;
+        }
         self.rows = series.len();
         Ok(changed)
     }
@@ -100,7 +104,7 @@ impl Terrain {
             _ => Margin::of_floats(&self.survey),
         };
         let heights = self.heights(series);
-        Ground { series, heights, lift: &self.lift, axis, margin }
+        Ground { series, heights, lift: &self.lift.tops, axis, margin }
     }
 
     fn heights<'a>(&'a self, series: &'a Series) -> &'a [f64] {
@@ -165,54 +169,6 @@ impl Terrain {
             Ok(())
         })?;
         Ok(())
-    }
-
-    /// A rounded time moves a sample sideways, which on a slope is as good as moving it up.
-    /// Returns the first row whose top has changed.
-    fn raise_tops(&mut self, series: &Series, run: Run) -> Result<usize> {
-        let (Clock::Real(times), true) = (&series.clock, self.reading.uneven) else {
-            return Ok(self.rows);
-        };
-        let (changed, new) = (self.last_present.unwrap_or(self.rows), self.rows..series.len());
-        let heights = self.borrowable(series).unwrap_or(&self.heights);
-        let lift = |[before, after]: [f64; 2], [from, to]: [f64; 2]| {
-            ROUNDING * times[0].abs().max(after.abs()) / (after - before) * (to - from).abs()
-        };
-        resize(&mut self.lift, series.len(), 0.0)?;
-        // First the steps between new rows that are neighbours. Beside a gap they give NaN.
-        let blocks = self.lift[new.clone()].chunks_mut(BLOCK).zip((new.start..).step_by(BLOCK));
-        let complete = run.map(blocks, |(lifts, start)| {
-            let rows = start.saturating_sub(1).max(new.start)..new.end.min(start + lifts.len() + 1);
-            let (times, heights, mut steps) = (&times[rows.clone()], &heights[rows.clone()], vec![0.0; lifts.len() + 1]);
-            let pairs = times.iter().zip(&times[1..]).zip(heights.iter().zip(&heights[1..]));
-            Ok(dispatch!(run.level, _simd => {
-                for (step, ((&before, &after), (&from, &to))) in steps[rows.start + 1 - start..].iter_mut().zip(pairs) {
-                    *step = lift([before, after], [from, to]);
-                }
-                for (own, (before, after)) in lifts.iter_mut().zip(steps.iter().zip(&steps[1..])) {
-                    *own = before.max(*after).max(0.0);
-                }
-                heights.iter().fold(true, |all, height| all & !height.is_nan())
-            }))
-        })?;
-        for (start, complete) in new.clone().step_by(BLOCK).zip(complete) {
-            let end = new.end.min(start + BLOCK);
-            for row in (start..if complete { start + 1 } else { end })
-                .filter(|&row| !heights[row].is_nan())
-            {
-                if let Some(before) = self.last_present.replace(row)
-                    && (before + 1 < row || row == new.start)
-                {
-                    let step = lift([times[before], times[row]], [heights[before], heights[row]]);
-                    self.lift[row] = self.lift[row].max(step);
-                    self.lift[before] = self.lift[before].max(step);
-                }
-            }
-            if complete {
-                self.last_present = Some(end - 1);
-            }
-        }
-        Ok(changed)
     }
 
     /// Whole times often lie on a grid far coarser than their unit, as seconds in nanoseconds do.
