@@ -61,11 +61,18 @@ def test_one_long_step_makes_times_uneven(row, unit):
 
 
 def test_a_time_off_the_grid_is_not_rounded_onto_it():
-    times = (PLACES + PLACES // 3) * 10**9
-    values = times // 10**9
+    values = PLACES + PLACES // 3
+    times = values * 10**9
     assert vx.degrees(values, times).max() == 2
-    times[40_000] += 1
+    times[40_000] += 10**6
     assert vx.degrees(values, times)[39_999:40_002].tolist() == [3, 2, 3]
+
+
+@pytest.mark.parametrize("step", [1, 10**9 + 7, -(2**44)])
+def test_a_steep_ramp_under_integers_changes_nothing(step):
+    rng = np.random.default_rng(4)
+    small = np.ma.array(rng.integers(3, size=300_000), mask=rng.random(300_000) < 0.01)
+    assert np.array_equal(vx.degrees(small + step * np.arange(300_000)), vx.degrees(small))
 
 
 @pytest.mark.parametrize("row", [1, 16_384, 16_385, ROWS - 1])

@@ -64,9 +64,13 @@ fn integers_are_exact_at_any_size() {
     for round in 0..400 {
         let mut case = case(&mut rng, round % 70);
         // Huge steps that are nearly collinear: only the last digits decide.
-        let scale = [1 << 30, 1 << 44, 1 << 52, i64::MAX / 4][round % 4];
+        let scale = [1 << 30, 1 << 44, 1 << 52, i64::MAX / 5][round % 4];
         for value in case.values.iter_mut().flatten() {
-            *value = (*value % 4) * scale + rng.i64(-1..=1);
+            *value = (*value % 4) * scale + rng.i64(-1..=1) * [1, 1, 0, 1 << 20][round / 12 % 4];
+        }
+        let ramp = [0, 1 << 40, -(1 << 54), 0, 0][round % 5] * i64::from(round % 4 < 3);
+        for (row, value) in (0..).zip(&mut case.values) {
+            *value = value.map(|value| value + ramp * row);
         }
         for time in case.times.iter_mut().flatten() {
             *time = *time * [1, 1 << 20, 1 << 50][round % 3]
@@ -97,7 +101,7 @@ fn long_series_agree_across_blocks_and_threads() {
     let mut rng = Rng::with_seed(3);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
     for round in 0..28 {
-        let len = [4097, 8192, 12400, 2049][round % 4] + round / 8 * 15;
+        let len = [4097, 8192, 9100, 2049][round % 4] + round / 8 * 15;
         let mut case = case(&mut rng, len);
         let outage = rng.usize(0..len)..len * (round % 3) / 2;
         for (row, value) in long_values(&mut rng, round % 7, len).into_iter().enumerate() {

@@ -171,8 +171,12 @@ impl<S: Simd, const PENETRABLE: bool> Scene<'_, S, PENETRABLE> {
                     let distance = self.axis.distance(stamps[row], packet.stamps);
                     // Lanes up to the row are ignored, but must not divide by zero.
                     let distance = if OWN { distance.simd_gt(0.0).select(distance, one) } else { distance };
-                    let [seen, blocker] = slopes!(row, distance.recip());
-                    [seen, if margin.needs_sifting() { blocker - blocker.abs() * margin.slack } else { blocker }]
+                    let nearness = distance.recip();
+                    let [seen, mut blocker] = slopes!(row, nearness);
+                    if margin.needs_sifting() {
+                        blocker += nearness * margin.regained - blocker.abs() * margin.slack;
+                    }
+                    [seen, blocker]
                 });
             }
         }

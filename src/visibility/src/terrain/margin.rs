@@ -11,6 +11,9 @@ use crate::series::EXACT_BELOW;
 /// The rounding that a few operations leave in a float, as a share of its size.
 pub(crate) const ROUNDING: f64 = 2.0 * f64::EPSILON;
 
+/// Floats settle the ties of integers whose range times their duration is below this.
+pub(super) const SETTLED_BELOW: f64 = EXACT_BELOW / 128.0;
+
 /// The size of the intervals.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Margin {
@@ -20,6 +23,8 @@ pub(crate) struct Margin {
     pub absolute: f64,
     /// Blockers lose this share of their slope, so that doubtful edges come through.
     pub slack: f64,
+    /// They then regain this height, or every two samples on a straight line would be in doubt.
+    pub regained: f64,
 }
 
 impl Margin {
@@ -27,18 +32,17 @@ impl Margin {
     /// z-score, and still carry the rounding of their former size.
     pub(crate) fn of_floats(survey: &Survey) -> Self {
         let resolution = if survey.resolution.is_finite() { survey.resolution } else { 0.0 };
-        Self { relative: ROUNDING, absolute: 1e-8 * resolution, slack: 0.0 }
+        Self { relative: ROUNDING, absolute: 1e-8 * resolution, ..Self::default() }
     }
 
-    /// For integers at times that span `duration` steps of a grid. The result is exact at any size.
-    pub(crate) fn of_integers(survey: &Survey, duration: f64) -> Self {
-        // A sample under a line misses it by at least 1 / duration. Half of that settles every
-        // tie, as long as it dwarfs the rounding of the slopes.
-        if survey.largest * duration < EXACT_BELOW / 128.0 {
-            return Self { absolute: 0.5 / duration.max(1.0), ..Self::default() };
+    /// For integers, which lie on a line or miss it by at least `gap`. The result is exact at any size.
+    pub(crate) fn of_integers(survey: &Survey, gap: f64) -> Self {
+        // Half the gap settles every tie, as long as it dwarfs the rounding of the slopes.
+        if survey.largest < gap * SETTLED_BELOW {
+            return Self { absolute: gap / 2.0, ..Self::default() };
         }
         let rounded = if survey.largest < EXACT_BELOW { 0.0 } else { ROUNDING * survey.largest };
-        Self { relative: 0.0, absolute: -4.0 * rounded, slack: 8.0 * ROUNDING }
+        Self { relative: 0.0, absolute: -4.0 * rounded, slack: 8.0 * ROUNDING, regained: gap / 2.0 }
     }
 
     /// Whether the edges found are only candidates, for integer arithmetic to settle.

@@ -1,8 +1,10 @@
 //! Prepares a series for lines of sight. The work is incremental, so a stream pays only for new rows.
 
+mod grain;
 mod ground;
 mod lift;
 mod margin;
+mod tilt;
 
 use fearless_simd::dispatch;
 use visiplex_runtime::{Result, Run, pieces, resize};
@@ -11,6 +13,7 @@ use crate::cadence::Cadence;
 use crate::decimal::Grid;
 use crate::rule::Kind;
 use crate::series::{Clock, EXACT_BELOW, Series, Values};
+use grain::Grain;
 pub(crate) use ground::{Axis, Ground, LEAF, Stamp, lanes, load};
 use lift::Lift;
 pub(crate) use margin::ROUNDING;
@@ -28,6 +31,8 @@ struct Reading {
     binary: bool,
     /// Integers are too far apart for floats to keep their order, so heights are ranks.
     ranked: bool,
+    /// Integers at even times lose this much a row.
+    tilt: i64,
     uneven: bool,
     wide_ticks: bool,
 }
@@ -41,8 +46,8 @@ pub(crate) struct Terrain {
     cadence: Cadence,
     grid: Grid,
     origin: Option<i64>,
-    /// What divides every step between whole times. Only integers need it.
-    grain: u64,
+    grain: Grain,
+    margin: Margin,
     survey: Survey,
     /// Empty where the values serve as they are.
     heights: Vec<f64>,
@@ -56,6 +61,9 @@ impl Terrain {
 
     pub(crate) fn new(series: &Series, kind: Kind, run: Run) -> Result<Self> {
         let mut terrain = Self::empty(kind);
+        if kind == Kind::Natural && series.is_whole() {
+            terrain.reading.tilt = tilt::of(series);
+        }
         terrain.extend(series, run)?;
         Ok(terrain)
     }
@@ -66,7 +74,8 @@ impl Terrain {
         let uneven =
             self.kind == Kind::Natural && !self.cadence.read(&series.clock, series.len())?;
         let wide_ticks = uneven && matches!(Axis::uneven(&series.clock), Axis::WideTicks(_));
-        let mut reading = Reading { uneven, wide_ticks, ..self.reading };
+        let tilt = if uneven { 0 } else { self.reading.tilt };
+        let mut reading = Reading { tilt, uneven, wide_ticks, ..self.reading };
         loop {
             if reading != self.reading || reading.ranked {
                 *self = Self { reading, cadence: self.cadence.clone(), ..Self::empty(self.kind) };
@@ -76,7 +85,7 @@ impl Terrain {
                 break;
             }
         }
-        self.find_grain(series, run)?;
+        self.margin = self.find_margin(series, run)?;
         let mut changed = self.rows;
         if let (Clock::Real(times), true) = (&series.clock, uneven) {
             let heights = self.borrowable(series).unwrap_or(&self.heights);
@@ -93,18 +102,26 @@ impl Terrain {
             Kind::Natural if self.reading.uneven => Axis::uneven(&series.clock),
             Kind::Natural => Axis::Even,
         };
-        let whole = series.is_whole();
-        let last = self.rows.saturating_sub(1);
-        let margin = match axis {
-            Axis::Level => Margin::default(),
-            Axis::Even if whole => Margin::of_integers(&self.survey, last as f64),
-            Axis::Ticks(_) | Axis::WideTicks(_) if whole => {
-                Margin::of_integers(&self.survey, series.clock.between(0, last) / self.grain as f64)
-            }
-            _ => Margin::of_floats(&self.survey),
-        };
-        let heights = self.heights(series);
-        Ground { series, heights, lift: &self.lift.tops, axis, margin }
+        let (heights, lift) = (self.heights(series), &self.lift.tops);
+        Ground { series, heights, lift, axis, margin: self.margin }
+    }
+
+    fn find_margin(&mut self, series: &Series, run: Run) -> Result<Margin> {
+        let (uneven, last) = (self.reading.uneven, series.len().saturating_sub(1));
+        if self.kind == Kind::Horizontal {
+            return Ok(Margin::default());
+        }
+        if !series.is_whole() || (uneven && matches!(series.clock, Clock::Real(_))) {
+            return Ok(Margin::of_floats(&self.survey));
+        }
+        // A sample under a line misses it by at least one step of the values, over the steps of time.
+        let duration = if uneven { series.clock.between(0, last) } else { last.max(1) as f64 };
+        let margin = Margin::of_integers(&self.survey, 1.0 / duration);
+        if !margin.needs_sifting() {
+            return Ok(margin);
+        }
+        let [values, times] = self.grain.extend(series, run)?;
+        Ok(Margin::of_integers(&self.survey, values * if uneven { times } else { 1.0 } / duration))
     }
 
     fn heights<'a>(&'a self, series: &'a Series) -> &'a [f64] {
@@ -160,37 +177,17 @@ impl Terrain {
             self.origin = series.slice(start..series.len()).origin();
         }
         let (origin, scale) = (self.origin.unwrap_or(0), 2f64.powi(self.reading.exponent));
+        let tilt = self.reading.tilt;
         resize(&mut self.heights, series.len(), 0.0)?;
-        run.map(self.heights[start..].chunks_mut(BLOCK).enumerate(), |(block, heights)| {
-            dispatch!(run.level, _simd => series.write_heights(start + block * BLOCK, origin, heights));
+        run.each(self.heights[start..].chunks_mut(BLOCK).enumerate(), |(block, heights)| {
+            match tilt {
+                0 => dispatch!(run.level, _simd => series.write_heights(start + block * BLOCK, origin, heights)),
+                _ => tilt::write(series, start + block * BLOCK, origin, tilt, heights),
+            }
             if scale != 1.0 {
                 heights.iter_mut().for_each(|height| *height *= scale);
             }
             Ok(())
-        })?;
-        Ok(())
+        })
     }
-
-    /// Whole times often lie on a grid far coarser than their unit, as seconds in nanoseconds do.
-    fn find_grain(&mut self, series: &Series, run: Run) -> Result<()> {
-        let (Clock::Ticks(ticks), true) = (&series.clock, self.reading.uneven && series.is_whole())
-        else {
-            return Ok(());
-        };
-        let grains = run.map(pieces(self.rows.max(1)..series.len(), BLOCK), |rows| {
-            let mut steps = rows.map(|row| ticks[row].abs_diff(ticks[row - 1]));
-            Ok(steps.try_fold(self.grain, |grain, step| {
-                Some(gcd(step, grain)).filter(|&grain| grain > 1)
-            }))
-        })?;
-        self.grain = grains.into_iter().map(|grain| grain.unwrap_or(1)).fold(self.grain, gcd);
-        Ok(())
-    }
-}
-
-fn gcd(mut a: u64, mut b: u64) -> u64 {
-    while b > 0 {
-        (a, b) = (b, a % b);
-    }
-    a
 }
