@@ -33,7 +33,7 @@ def compare(inputs, kind):
     """Our nanoseconds a sample, the ratio to the faster peer, and whether it is a lower bound."""
     call, rusty = partial(vx.degrees, kind=kind), partial(peers.rusty_degrees, kind=kind)
     # In turns, since a shared machine has slow spells.
-    turns = range(3 if len(inputs[0]) <= 100_000 else 1)
+    turns = range(3 if len(inputs[0]) <= 100_000 else 2 if len(inputs[0]) <= 1_000_000 else 1)
     ours, theirs = zip(*((best(call, inputs), capped(rusty, inputs)) for _ in turns), strict=True)
     ours, (theirs, whole) = min(ours) / len(inputs[0]), min(theirs)
     # ts2vg is timed in full only where its start shows that it may be the faster.

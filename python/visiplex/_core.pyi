@@ -37,6 +37,7 @@ __all__ = [
     "point_downhill",
     "rank_order",
     "ranks",
+    "short_degrees",
     "spanning_tree",
     "stretch_degrees",
     "study_windows",
@@ -53,6 +54,7 @@ def unpack(column: pl.Series, values: NDArray[Any]) -> NDArray[np.bool_] | None:
 
 # One series
 def degrees(samples: _Samples, rule: _Rule, direction: str, out: _Ints) -> None: ...
+def short_degrees(values: object, kind: object, direction: object) -> _Ints | None: ...
 def stretch_degrees(
     samples: _Samples, rule: _Rule, direction: str, stretches: _Rows, out: _Ints
 ) -> None: ...

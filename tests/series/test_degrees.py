@@ -266,3 +266,13 @@ def test_long_series_of_two_levels(step):
     found = vx.degrees(high * step)
     assert (found[1:100] == oracles.degrees(high[:140].astype(int))[1:100]).all()
     assert found.max() < 200
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("length", [0, 1, 100, 512, 513])
+def test_a_short_array_gives_what_its_list_does(length, kind):
+    values = np.where(np.arange(length) % 9 == 4, np.nan, DOLLARS[:length])
+    for direction in ("both", "past", "future"):
+        found = vx.degrees(values, kind=kind, direction=direction)
+        assert found.dtype == np.int32
+        assert found.tolist() == vx.degrees(list(values), kind=kind, direction=direction).tolist()

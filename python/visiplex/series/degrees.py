@@ -11,8 +11,6 @@ from visiplex.inputs.times import Spacing
 from visiplex.inputs.values import as_values
 from visiplex.series.rule import DIRECTIONS, KINDS, Direction, Kind, Rule, Span, rule_of, timeline
 
-_INT32 = np.dtype(np.int32)
-
 
 def degrees(
     values: Any,
@@ -41,18 +39,19 @@ def degrees(
     >>> degrees([5, 2, 4, 1, 5, 6, 4, 7, 2, 5]).tolist()
     [5, 2, 5, 2, 4, 5, 2, 5, 2, 2]
     """
+    plain = times is None and max_span is None and spacing is None
+    plain = plain and type(penetrable) is int and not penetrable
+    if plain and (short := _core.short_degrees(values, kind, direction)) is not None:
+        return short
     array, mask = as_values(values)
-    ticks = None
-    if times is not None or spacing is not None:
-        times, clock = timeline(times, len(array), spacing)
-        ticks = clock.ticks
     # The checks would take longer than the whole of a short series.
-    if max_span is None and type(penetrable) is int and not penetrable and kind in KINDS:
+    if plain and kind in KINDS and direction in DIRECTIONS:
         rule: Rule = (kind, 0, None, None)
+        ticks = None
     else:
-        rule = rule_of(kind, penetrable, max_span, times)
-    if direction not in DIRECTIONS:
+        times, clock = timeline(times, len(array), spacing)
+        rule, ticks = rule_of(kind, penetrable, max_span, times), clock.ticks
         check_choice("direction", direction, DIRECTIONS)
-    out = np.empty(array.size, _INT32)
+    out = np.empty(array.size, np.int32)
     _core.degrees((array, mask, ticks), rule, direction, out)
     return out if array.ndim == 1 else out.reshape(array.shape, order="F")

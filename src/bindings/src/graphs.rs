@@ -1,9 +1,9 @@
 //! The graph of one series.
 
-use numpy::{PyArray1, PyReadonlyArray2, PyReadwriteArray1, PyReadwriteArray2};
+use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray2, PyReadwriteArray1, PyReadwriteArray2};
 use pyo3::prelude::*;
 use visiplex_runtime::{Error, Result};
-use visiplex_visibility::{self as visibility, Links, MEASURES, Series};
+use visiplex_visibility::{self as visibility, Links, MEASURES, Rule, Series, Values};
 
 use crate::arrays::{Samples, View, ranges};
 use crate::options::{self, RuleOptions, effort};
@@ -11,6 +11,8 @@ use crate::pool::compute;
 
 /// Short series are handed to threads in groups of about this many samples.
 const TASK: usize = 8192;
+/// The most samples that `short_degrees` takes.
+const SHORT: usize = 512;
 
 /// Says which column of several an error is about.
 pub fn in_column<T>(view: &View, column: usize, result: Result<T>) -> Result<T> {
@@ -42,6 +44,34 @@ fn degrees(
             })
         })
     })
+}
+
+/// The degrees of the plain graph, if `values` is a short, contiguous array of 64-bit floats and
+/// the options are valid. Checking and converting the usual way would take longer than the graph.
+#[pyfunction]
+fn short_degrees<'py>(
+    values: &Bound<'py, PyAny>,
+    kind: &Bound<'py, PyAny>,
+    direction: &Bound<'py, PyAny>,
+) -> PyResult<Option<Bound<'py, PyArray1<i32>>>> {
+    let (Ok(array), Ok(kind), Ok(direction)) =
+        (values.cast_exact::<PyArray1<f64>>(), kind.extract(), direction.extract())
+    else {
+        return Ok(None);
+    };
+    let array = array.try_readonly()?;
+    let (Ok(heights), Ok(kind), Ok(direction)) =
+        (array.as_slice(), options::kind(kind), options::direction(direction))
+    else {
+        return Ok(None);
+    };
+    let (series, rule, mut out) =
+        (Values::Doubles(heights.into()).into(), Rule::plain(kind), [0; SHORT]);
+    let Some(out) = out.get_mut(..heights.len()) else { return Ok(None) };
+    compute(values.py(), effort(&rule, out.len()), |run| {
+        visibility::degrees(&series, &rule, direction, run, out)
+    })?;
+    Ok(Some(PyArray1::from_slice(values.py(), out)))
 }
 
 /// Fills `out` with the degrees of each stretch. They cover the rows in order.
@@ -166,6 +196,7 @@ fn measures<'py>(
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MEASURES", MEASURES)?;
     module.add_function(wrap_pyfunction!(degrees, module)?)?;
+    module.add_function(wrap_pyfunction!(short_degrees, module)?)?;
     module.add_function(wrap_pyfunction!(stretch_degrees, module)?)?;
     module.add_function(wrap_pyfunction!(edges, module)?)?;
     module.add_function(wrap_pyfunction!(point_downhill, module)?)?;

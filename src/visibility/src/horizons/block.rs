@@ -33,10 +33,10 @@ pub(super) struct Workshop {
 }
 
 impl Workshop {
-    /// Lends buffers for so many samples. A thread keeps only those of a few blocks.
+    /// Lends buffers for so many samples. A thread keeps only those of a block or two.
     pub(super) fn lend<T>(samples: usize, task: impl FnOnce(&mut Self) -> T) -> T {
         thread_local!(static OWN: RefCell<Workshop> = RefCell::default());
-        if samples <= 8 * BLOCK { OWN.with_borrow_mut(task) } else { task(&mut Self::default()) }
+        if samples <= 2 * BLOCK { OWN.with_borrow_mut(task) } else { task(&mut Self::default()) }
     }
 
     /// Solves some rows, with times from `origin`.

@@ -148,7 +148,7 @@ impl Stack {
         found
     }
 
-    /// The same steps with no branch: each turn finds one edge.
+    /// The same steps with no branch to mispredict: each turn finds one edge.
     #[inline(never)]
     fn link_by_selects(&mut self, mut seeker: usize, links: &mut [[u32; 2]]) -> usize {
         let Self { ends: Ends { seeking, waiting }, latest, under, unstopped, .. } = self;
