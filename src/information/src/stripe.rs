@@ -31,17 +31,17 @@ impl Stripe {
         let mut rows = Vec::new();
         reserve(&mut rows, len)?;
         for start in (0..len).step_by(16) {
-            let mut block = [Row([0; WIDTH]); 16];
+            // Cleared just before they are filled, which then finds them in the cache.
+            rows.resize(start + 16, Row([0; WIDTH]));
             for (half, layers) in layers.chunks(16).enumerate() {
                 let mut square = [u8x16::splat(simd, 0); 16];
                 for (codes, layer) in square.iter_mut().zip(layers) {
                     *codes = u8x16::from_slice(simd, &layer.codes[start..start + 16]);
                 }
-                for (row, codes) in block.iter_mut().zip(transpose(square)) {
+                for (row, codes) in rows[start..].iter_mut().zip(transpose(square)) {
                     codes.store_slice(&mut row.0[half * 16..][..16]);
                 }
             }
-            rows.extend(block);
         }
         let totals = sum(
             simd,

@@ -25,7 +25,7 @@ pub fn degrees(
     if !rule.is_skyline() {
         let terrain = Terrain::new(series, rule.kind, run)?;
         let ground = terrain.ground(series);
-        if horizons::serves(&ground, rule) {
+        if horizons::serves(&ground, rule, 0) {
             return horizons::degrees(&ground, Vec::new(), direction, run, out).map(drop);
         }
         let tree = Tree::over(&ground, run)?;

@@ -66,7 +66,7 @@ impl Stream {
         let changed = self.terrain.extend(&self.history, run)?;
         let ground = self.terrain.ground(&self.history);
         self.tree.grow(&ground, changed, run)?;
-        if new.len() >= LEAST_JOINED && horizons::serves(&ground, &self.rule) {
+        if new.len() >= LEAST_JOINED && horizons::serves(&ground, &self.rule, start) {
             return count_long_push(&ground, &self.tree, start, run, out);
         }
         count_rays(

@@ -46,7 +46,7 @@ impl Links {
         } else {
             let terrain = Terrain::new(series, rule.kind, run)?;
             let ground = terrain.ground(series);
-            if horizons::serves(&ground, rule) {
+            if horizons::serves(&ground, rule, 0) {
                 laters = find::by_horizons(&ground, &admit, run, &mut parts)?;
             } else {
                 find::by_rays(&ground, rule, &admit, run, &mut parts)?;

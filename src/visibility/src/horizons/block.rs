@@ -141,7 +141,7 @@ impl Workshop {
         Ok(())
     }
 
-    /// Finds the edges between the first and second part of this width, the third and fourth, and so on.
+    /// Finds the edges within each pair of parts of this width.
     #[inline(never)]
     fn meet_halves<S: Simd>(
         &mut self,

@@ -140,25 +140,23 @@ fn mark_apart<S: Simd>(simd: S, lists: [Lookers; 2], picks: [&mut Picks; 2]) -> 
         picks.mark(
             list.len(),
             #[inline(always)]
-            |first| {
-                let mut marks = 0;
-                for start in [0, LEAF] {
-                    let horizons = load(simd, list.horizons, first + start);
-                    marks |= u16::from(mask_bits(
-                        simd,
-                        if side == EARLY {
-                            horizons.simd_ge(slope)
-                        } else {
-                            horizons.simd_le(slope)
-                        },
-                    )) << start;
-                }
-                marks
-            },
+            |first| looking_up(simd, side, &list.horizons[first..], slope),
         );
         share *= picks.count() as f64 / list.len() as f64;
     }
     share >= 0.5
+}
+
+/// A bit for each of a group of horizons that does not look down from `slope`.
+#[inline(always)]
+fn looking_up<S: Simd>(simd: S, side: usize, horizons: &[f64], slope: f64) -> u16 {
+    let mut marks = 0;
+    for first in [0, LEAF] {
+        let horizons = load(simd, horizons, first);
+        let up = if side == EARLY { horizons.simd_ge(slope) } else { horizons.simd_le(slope) };
+        marks |= u16::from(mask_bits(simd, up)) << first;
+    }
+    marks
 }
 
 /// Marks lookers that all see each other, as their rays pass under the whole of the other list.

@@ -44,11 +44,13 @@ struct Watch<'a> {
     admit: Option<&'a Admit<'a>>,
 }
 
-/// Whether this kernel can build the graph.
-pub(crate) fn serves(ground: &Ground, rule: &Rule) -> bool {
+/// Whether this kernel can build the graph of the rows from `start`.
+pub(crate) fn serves(ground: &Ground, rule: &Rule, start: usize) -> bool {
     let plain =
         rule.kind == Kind::Natural && rule.penetrable == 0 && matches!(rule.span, Span::Any);
-    plain && !ground.margin.needs_sifting() && ground.floats_hold_times(BLOCK + 2 * NEAR)
+    plain
+        && !ground.margin.needs_sifting()
+        && ground.floats_hold_times(start.saturating_sub(NEAR), BLOCK + 2 * NEAR)
 }
 
 /// Writes the degrees of the last rows, as many as `out` holds, from a multiple of [`NEAR`] on.

@@ -99,9 +99,10 @@ impl Ground<'_> {
         }
     }
 
-    /// Whether [`Self::time`] is exact up to so many rows after its origin.
-    pub(crate) fn floats_hold_times(&self, rows: usize) -> bool {
+    /// Whether [`Self::time`] is exact up to so many rows after any origin from `start` on.
+    pub(crate) fn floats_hold_times(&self, start: usize, rows: usize) -> bool {
         let Axis::WideTicks(ticks) = self.axis else { return true };
+        let ticks = &ticks[start..];
         let digits = ticks.iter().fold(0, |digits, tick| digits | tick.wrapping_sub(ticks[0]));
         let ends = &ticks[rows.min(ticks.len() - 1)..];
         let longest = ticks.iter().zip(ends).map(|(start, end)| end.abs_diff(*start)).max();
