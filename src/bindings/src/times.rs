@@ -1,5 +1,6 @@
 //! The order of times.
 
+use fearless_simd::dispatch;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use visiplex_runtime::{Result, Run, pieces};
@@ -29,10 +30,11 @@ fn first_disorder(
 }
 
 fn search<T: PartialOrd + Sync>(times: &[T], starts: &[i64], run: Run) -> Result<Option<usize>> {
+    let is_start = |row: usize| starts.binary_search(&(row as i64)).is_ok();
+    let is_fault = |&row: &usize| times[row] <= times[row - 1] && !is_start(row);
     let found = run.map(pieces(1..times.len(), BLOCK), |mut rows| {
         let pairs = times[rows.start - 1..].iter().zip(&times[rows.clone()]);
-        let stuck = fearless_simd::dispatch!(run.level, _simd => pairs.fold(false, |any, (a, b)| any | (b <= a)));
-        let is_fault = |&row: &usize| times[row] <= times[row - 1] && starts.binary_search(&(row as i64)).is_err();
+        let stuck = dispatch!(run.level, _simd => pairs.fold(false, |any, (a, b)| any | (b <= a)));
         Ok(if stuck { rows.find(is_fault) } else { None })
     })?;
     Ok(found.into_iter().flatten().next())

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 use visiplex_runtime::{Result, Run, pieces};
 
 use super::roof::{Corner, Roof};
@@ -33,14 +33,9 @@ impl<'a> Landmarks<'a> {
         } else {
             ground.heights.len() - start
         };
-        let blocks = pieces(0..rows, block);
-        let roofs = run.map(blocks, |rows| {
-            let (first, ends) = ((start + rows.start) / LEAF, [start + rows.start, start + rows.end - 1]);
-            let span = ends.map(|row| ground.time(ends[0], row));
-            let roof = dispatch!(run.level, simd => Roof::over(simd, span, rows.len().div_ceil(LEAF), #[inline(always)] |leaf: usize| {
-                [ground.times(simd, ends[0], first + leaf), ground.intervals(simd, first + leaf).1]
-            }));
-            Ok([0, 1].map(|end| (ends[end], roof.0[end].height)))
+        let roofs = run.map(pieces(0..rows, block), |rows| {
+            let ends = [start + rows.start, start + rows.end - 1];
+            Ok(dispatch!(run.level, simd => roof_corners(simd, ground, ends)))
         })?;
         corners.extend(roofs.as_flattened());
         corners.retain(|(_, height)| height.is_finite());
@@ -112,4 +107,20 @@ impl<'a> Landmarks<'a> {
         }
         corners
     }
+}
+
+/// The roof from one row, which starts a leaf, to another.
+#[inline(always)]
+fn roof_corners<S: Simd>(simd: S, ground: &Ground, ends: [usize; 2]) -> [(usize, f64); 2] {
+    let (first, span) = (ends[0] / LEAF, ends.map(|row| ground.time(ends[0], row)));
+    let roof = Roof::over(
+        simd,
+        span,
+        ends[1] / LEAF + 1 - first,
+        #[inline(always)]
+        |leaf: usize| {
+            [ground.times(simd, ends[0], first + leaf), ground.intervals(simd, first + leaf).1]
+        },
+    );
+    [0, 1].map(|end| (ends[end], roof.0[end].height))
 }
