@@ -48,7 +48,7 @@ fuzz:
 test-emulated: .venv/dev
 	CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
 	CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu" \
-	cargo test -p visiplex-visibility -p visiplex-information --target aarch64-unknown-linux-gnu --tests
+	cargo test -p visiplex-visibility -p visiplex-multiplex --target aarch64-unknown-linux-gnu --tests
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

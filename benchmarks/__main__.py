@@ -1,30 +1,22 @@
 """Checks the answers, then times each feature beside its peers. Prints Markdown."""
 
 import argparse
+import importlib
 import os
+import pkgutil
 from importlib.metadata import version
+from pathlib import Path
 
 import numpy as np
 
-from benchmarks import interfaces, pages, series, studies
+from benchmarks import series
 from visiplex import _core
 
 SUITES = {
     suite.__name__: suite
-    for suite in (
-        studies.finance,
-        studies.scale,
-        series.degrees,
-        series.dense,
-        series.spellings,
-        series.threads,
-        series.extremes,
-        series.edges,
-        series.batches,
-        interfaces.interfaces,
-        interfaces.start,
-        pages.reports,
-    )
+    for module in pkgutil.iter_modules([Path(__file__).parent])
+    if module.name != "__main__"
+    for suite in getattr(importlib.import_module(f"benchmarks.{module.name}"), "SUITES", ())
 }
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

@@ -83,3 +83,6 @@ def start(rng, options):
                 "x",
                 most=1.3,
             )
+
+
+SUITES = (interfaces, start)

@@ -33,3 +33,6 @@ def reports(rng, options):
             result, path, start = study(), Path(folder, "report.html"), time.perf_counter()
             result.write_html(path)
             row(name, f"{path.stat().st_size / 1e6:.1f}", f"{time.perf_counter() - start:.1f}")
+
+
+SUITES = (reports,)

@@ -187,17 +187,6 @@ def threads(rng, options):
         target(f"Bytes a sample, natural {shape}", memory / 1e7, "", most=40)
 
 
-def extremes(rng, options):
-    title = "The default `vx.extremes` (target on the walk: ≤ 3x the degrees, ≤ 100 bytes)"
-    table(title, "Input", "n", "Seconds", "Against `vx.degrees`", "Bytes a sample")
-    for shape in ("walk", "ticks", "trend", "60% zeros", "constant", "bowl"):
-        length = 50_000 if shape in CONVEX else 10**7
-        setup = f"values = SHAPES[{shape!r}](rng, {length}); vx.extremes(values[:9000])"
-        seconds, memory, _ = apart(setup, "vx.extremes(values).events")
-        ratio = seconds / apart(setup, "vx.degrees(values)")[0]
-        row(shape, f"{length:,}", number(seconds), f"{number(ratio)}x", round(memory / length))
-
-
 def edges(rng, options):
     targets("Edges")
     for kind in KINDS:
@@ -259,3 +248,6 @@ def batches(rng, options):
     calls = ("list(map(vx.Stream().push, values))", "vx.degrees(values.ravel())")
     streamed, whole = (apart(setup, call, RAYON_NUM_THREADS="1")[0] for call in calls)
     target("Pushes of 10,000 against `vx.degrees`, one thread", streamed / whole, "x", most=2)
+
+
+SUITES = (degrees, dense, spellings, threads, edges, batches)

@@ -75,3 +75,6 @@ def scale(rng, options):
     )
     target("Ten times the rows", whole[0] / tenth[0], "x", most=12)
     target("Peak memory of the whole process", whole[2] / 1e6, " MB", most=1500)
+
+
+SUITES = (finance, scale)

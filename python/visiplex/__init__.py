@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from visiplex import expressions as expressions
 from visiplex._core import __version__
-from visiplex.errors import InputError
-from visiplex.inputs.files import read
+from visiplex.base.errors import InputError
+from visiplex.reader import read
 from visiplex.series.degrees import degrees
 
 if TYPE_CHECKING:
     from visiplex import models, theory
-    from visiplex.describe import features
+    from visiplex.describe.study import features
     from visiplex.events.report import Extremes
     from visiplex.events.study import extremes
     from visiplex.layers.layer_graph import LayerGraph
@@ -27,7 +27,7 @@ else:
     _HOMES = {
         "Extremes": "events.report",
         "extremes": "events.study",
-        "features": "describe",
+        "features": "describe.study",
         "LayerGraph": "layers.layer_graph",
         "Stream": "series.stream",
         "models": "models",

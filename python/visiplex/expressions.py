@@ -8,11 +8,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from visiplex import _core
-from visiplex.errors import InputError, check_choice, check_count
+from visiplex.base.errors import InputError, check_choice, check_count
+from visiplex.describe.measures import measure
 from visiplex.inputs.table import Samples
 from visiplex.inputs.times import SPACINGS, Spacing, as_times, clock_of
 from visiplex.inputs.values import column_values
-from visiplex.series.measures import measure
 from visiplex.series.rule import DIRECTIONS, Direction, Kind, Rule, Span, rule_of, span_of
 
 Column = str | pl.Expr

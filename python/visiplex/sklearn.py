@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from visiplex import _core
-from visiplex.describe import MULTIPLEX_MEASURES, features
-from visiplex.errors import import_extra
+from visiplex.base.errors import import_extra
+from visiplex.describe.study import MULTIPLEX_MEASURES, features
 from visiplex.series.rule import Kind, rule_of
 
 import_extra("sklearn", "sklearn")

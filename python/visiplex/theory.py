@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from visiplex.errors import InputError, check_choice, check_count
+from visiplex.base.errors import InputError, check_choice, check_count
 
 __all__ = [
     "degree_distribution",

@@ -3,9 +3,9 @@
 import signal
 import sys
 
+from visiplex.base.errors import InputError
 from visiplex.cli.commands import app
 from visiplex.cli.terminal import as_option_names, plain
-from visiplex.errors import InputError
 
 _BAD_INPUT = 2
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import polars as pl
 
 import visiplex as vx
+from visiplex.base.errors import InputError
 from visiplex.cli.terminal import show
-from visiplex.errors import InputError
 
 
 def run_demo(folder: Path, seed: int) -> None:

@@ -11,8 +11,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from visiplex.inputs.files import load
 from visiplex.inputs.frames import from_file, from_files
+from visiplex.reader import load
 from visiplex.series.rule import Kind, Span
 
 _COLUMNS, _FILE = "Columns", "Reading the file"

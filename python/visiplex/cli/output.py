@@ -8,9 +8,9 @@ from typing import Protocol
 
 import polars as pl
 
+from visiplex.base.errors import InputError
+from visiplex.base.outputs import write_whole
 from visiplex.cli.terminal import say, show
-from visiplex.errors import InputError
-from visiplex.outputs import write_whole
 
 # A spreadsheet takes a cell that starts like this for a formula, unless a quote comes first.
 _FORMULA = r"^([=+\-@\t\r])"

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 from numpy.typing import NDArray
 
-from visiplex.errors import InputError
+from visiplex.base.errors import InputError
 
 # The work grows as nodes × edges. At these limits it takes a few minutes.
 MOST_WORK = {"betweenness": 2 * 10**10, "closeness": 2 * 10**10, "subgraph": 10**9}

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from visiplex import _core
-from visiplex.errors import InputError
+from visiplex.base.errors import InputError
 from visiplex.events.nodes import Nodes
 from visiplex.events.track import Numbers, Track
 from visiplex.inputs.times import is_dated

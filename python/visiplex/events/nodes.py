@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex import _core, limits
+from visiplex import _core
+from visiplex.base import limits
 from visiplex.events.centrality import as_scores, centrality, check_work
 from visiplex.events.track import Numbers, Track, nullable
 from visiplex.series.rule import Direction, Kind, rule_of

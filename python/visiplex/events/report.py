@@ -10,14 +10,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from visiplex.errors import InputError, check_choice, check_count, listing
+from visiplex.base.errors import InputError, check_choice, check_count, listing
+from visiplex.base.results import Result, counted
 from visiplex.events.classical import RULES
 from visiplex.events.findings import Findings
 from visiplex.events.nodes import Measure
 from visiplex.events.track import Side
 from visiplex.inputs.times import Spacing
 from visiplex.inputs.transforms import Transform
-from visiplex.results import Result, counted
 from visiplex.series.rule import Direction, Kind
 
 if TYPE_CHECKING:

@@ -6,13 +6,13 @@ from typing import Any, Literal
 
 import polars as pl
 
-from visiplex.errors import InputError, check_choice, check_count, check_number
+from visiplex.base.errors import InputError, check_choice, check_count, check_number
+from visiplex.base.forks import fork_safe
 from visiplex.events.classical import Settings, classical_rules
 from visiplex.events.findings import Findings
 from visiplex.events.nodes import MEASURES, Measure, Nodes
 from visiplex.events.report import Extremes
 from visiplex.events.track import Side, Track
-from visiplex.forks import fork_safe
 from visiplex.inputs.table import Table, load_table
 from visiplex.inputs.times import Spacing
 from visiplex.inputs.transforms import Transform

@@ -6,9 +6,9 @@ from typing import Any
 
 import polars as pl
 
-from visiplex.errors import InputError, listing
-from visiplex.inputs.files import find_column
+from visiplex.base.errors import InputError, listing
 from visiplex.inputs.values import refuse_text
+from visiplex.reader import find_column
 
 # The closes are in order of preference.
 _CLOSES = (

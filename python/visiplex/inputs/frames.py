@@ -9,12 +9,12 @@ from typing import Any, TypeGuard
 import numpy as np
 import polars as pl
 
-from visiplex.errors import InputError, first_line, listing
+from visiplex.base.errors import InputError, first_line, listing
 from visiplex.inputs.columns import value_columns
-from visiplex.inputs.files import Loaded, find_time_column, load
-from visiplex.inputs.files.names import literal, unused
 from visiplex.inputs.times import as_times
 from visiplex.inputs.values import as_column, own_values, to_column
+from visiplex.reader import Loaded, find_time_column, load
+from visiplex.reader.names import literal, unused
 
 SERIES = "series"
 

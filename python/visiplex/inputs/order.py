@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from visiplex.errors import InputError
+from visiplex.base.errors import InputError
 from visiplex.inputs.times import as_times, first_disorder, ticks_of
 
 PLACE = "\0place"  # no user's column has this name

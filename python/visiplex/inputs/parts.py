@@ -8,13 +8,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex.errors import InputError, first_line
+from visiplex.base.errors import InputError, first_line
 from visiplex.inputs.columns import LABEL_TYPES
-from visiplex.inputs.files import columns_as_stored, find_time_column, scan_parquet, without_codes
-from visiplex.inputs.files.names import literal
 from visiplex.inputs.frames import Source, is_path
 from visiplex.inputs.table import Layout, Table, choose_layout, chosen_series, load_table
 from visiplex.inputs.times import Spacing, as_times, clock_of, first_disorder, ticks_of
+from visiplex.reader import columns_as_stored, find_time_column, scan_parquet, without_codes
+from visiplex.reader.names import literal
 
 # A file with fewer values is quicker to load whole.
 _SMALL = 8_000_000

@@ -8,15 +8,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex.errors import InputError, check_choice, check_count, listing
+from visiplex.base.errors import InputError, check_choice, check_count, listing
+from visiplex.base.limits import check_samples
 from visiplex.inputs import order
 from visiplex.inputs.columns import label_column, named_columns, value_columns
-from visiplex.inputs.files import find_column
 from visiplex.inputs.frames import Source, as_source
 from visiplex.inputs.times import SPACINGS, Clock, Spacing, clock_of
 from visiplex.inputs.transforms import TRANSFORMS, Transform, transformed
 from visiplex.inputs.values import column_values, kernel_column
-from visiplex.limits import check_samples
+from visiplex.reader import find_column
 
 Samples: TypeAlias = tuple[NDArray[Any], NDArray[np.bool_] | None, NDArray[Any] | None]
 """What the kernels read: values, a mask of the missing ones, and ticks."""

@@ -8,9 +8,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from visiplex import _core
-from visiplex.errors import InputError, first_line
-from visiplex.inputs.files import parse_times
+from visiplex.base.errors import InputError, first_line
 from visiplex.inputs.values import as_column, signed
+from visiplex.reader import parse_times
 
 Spacing: TypeAlias = Literal["rows", "time", "months"]
 SPACINGS = (None, "rows", "time", "months")

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex.errors import InputError
+from visiplex.base.errors import InputError
 from visiplex.inputs.times import Spacing, is_dated
 
 Transform: TypeAlias = Literal["log", "diff", "log_return", "anomaly"]

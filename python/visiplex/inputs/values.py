@@ -9,9 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from visiplex import _core
-from visiplex.errors import InputError
-from visiplex.inputs.files.zones import in_zone
-from visiplex.limits import SAMPLES, check_samples
+from visiplex.base.errors import InputError
+from visiplex.base.limits import SAMPLES, check_samples
+from visiplex.reader.zones import in_zone
 
 Values: TypeAlias = tuple[NDArray[Any], NDArray[np.bool_] | None]
 """Numbers, and perhaps a mask that is true where one is missing."""

@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex.errors import InputError, check_count, first_line
+from visiplex.base.errors import InputError, check_count, first_line
+from visiplex.base.limits import WINDOWS
 from visiplex.inputs.times import is_dated
-from visiplex.limits import WINDOWS
 
 Duration: TypeAlias = str | int | timedelta
 """A number of rows, or a time as Polars spells it: "1q", "1mo", "1w", "1d", "6h"."""

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from visiplex import limits
-from visiplex.errors import InputError, listing
-from visiplex.results import counted
+from visiplex.base import limits
+from visiplex.base.errors import InputError, listing
+from visiplex.base.results import counted
 
 AXIS_HINT = " If the array holds a series in each row, pass axis=1."
 

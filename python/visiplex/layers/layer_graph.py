@@ -9,9 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from visiplex import _core
-from visiplex.errors import check_count
-from visiplex.networks import Network
-from visiplex.results import Result, counted, frozen
+from visiplex.base.errors import check_count
+from visiplex.base.networks import Network
+from visiplex.base.results import Result, counted, frozen
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go

@@ -9,10 +9,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex import _core, limits
-from visiplex.errors import check_choice, check_count
-from visiplex.forks import fork_safe
-from visiplex.inputs.files import find_column
+from visiplex import _core
+from visiplex.base import limits
+from visiplex.base.errors import check_choice, check_count
+from visiplex.base.forks import fork_safe
+from visiplex.base.results import Result, counted, frozen
 from visiplex.inputs.table import Table, kernel_columns, load_table
 from visiplex.inputs.times import Spacing
 from visiplex.inputs.transforms import Transform
@@ -20,7 +21,7 @@ from visiplex.layers import dependence
 from visiplex.layers.checks import check_layers, too_few_rows
 from visiplex.layers.dependence import Matrix, Symbols, square
 from visiplex.layers.layer_graph import LayerGraph
-from visiplex.results import Result, counted, frozen
+from visiplex.reader import find_column
 from visiplex.series.graph import Graph, graph
 from visiplex.series.rule import KINDS, Direction, Kind
 

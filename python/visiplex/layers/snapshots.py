@@ -12,8 +12,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex.errors import InputError, check_choice, check_count
-from visiplex.forks import fork_safe
+from visiplex.base.errors import InputError, check_choice, check_count
+from visiplex.base.forks import fork_safe
+from visiplex.base.results import Result, counted, frozen
 from visiplex.inputs.parts import InMemory, OnDisk, on_disk
 from visiplex.inputs.table import load_table
 from visiplex.inputs.times import SPACINGS, Spacing, is_dated
@@ -22,7 +23,6 @@ from visiplex.inputs.windows import Duration, Windows, spelled, stretches, windo
 from visiplex.layers.checks import check_layers, too_few_rows
 from visiplex.layers.layer_graph import LayerGraph
 from visiplex.layers.study import Findings, Settings, graph_of_pairs, study
-from visiplex.results import Result, counted, frozen
 from visiplex.series.rule import KINDS, Kind
 
 if TYPE_CHECKING:

@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from visiplex import _core, limits
-from visiplex.errors import InputError
+from visiplex import _core
+from visiplex.base import limits
+from visiplex.base.errors import InputError
+from visiplex.base.progress import tracked
 from visiplex.inputs.parts import InMemory, OnDisk, Part, batches
 from visiplex.inputs.table import kernel_columns
 from visiplex.layers.dependence import square
 from visiplex.layers.layer_graph import LayerGraph
-from visiplex.progress import tracked
 from visiplex.series.rule import Kind
 
 # What one batch may read, and what its pairs may number.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from visiplex.errors import InputError, check_count
+from visiplex.base.errors import InputError, check_count
 
 MOST_VALUES = 200_000_000
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from visiplex import _core
-from visiplex.errors import check_choice, check_count, check_number
+from visiplex.base.errors import check_choice, check_count, check_number
 from visiplex.models.arguments import MOST_VALUES, Seed, check_size, generator
 
 

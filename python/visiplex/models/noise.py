@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from visiplex.errors import check_count, check_number
+from visiplex.base.errors import check_count, check_number
 from visiplex.models.arguments import MOST_VALUES, Seed, generator
 
 # The Fourier transforms need about 100 bytes a sample.

@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from visiplex.errors import check_count
+from visiplex.base.errors import check_count
 from visiplex.models.arguments import Seed, check_size, generator
 
 SESSION_MINUTES = 390

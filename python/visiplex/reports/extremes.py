@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from visiplex.errors import check_choice
+from visiplex.base.errors import check_choice
 from visiplex.reports import wording
 from visiplex.reports.canvas import BLUE, GREEN, INK, PALE, PINK, RED, Canvas, Panel, Rows, padded
 from visiplex.reports.labels import chained, label_points, plain, shortened

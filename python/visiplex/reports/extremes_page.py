@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from visiplex.base.results import counted
 from visiplex.events.classical import RULES
 from visiplex.reports import wording
 from visiplex.reports.extremes import figure
 from visiplex.reports.page import FIGURE_BYTES, Choice, Page, Section, Table, View
 from visiplex.reports.thinning import POINTS
 from visiplex.reports.timeline import stamps
-from visiplex.results import counted
 
 if TYPE_CHECKING:
     from visiplex.events.report import Extremes

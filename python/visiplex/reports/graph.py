@@ -6,13 +6,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from visiplex.base.results import counted
 from visiplex.reports import wording
 from visiplex.reports.canvas import BLUE, GREY, PALE, RED, Canvas, Panel, padded
 from visiplex.reports.labels import plain
 from visiplex.reports.page import Page, Section, Table
 from visiplex.reports.thinning import draw_line
 from visiplex.reports.timeline import TimeAxis, stamps
-from visiplex.results import counted
 
 if TYPE_CHECKING:
     from visiplex.series.graph import Graph

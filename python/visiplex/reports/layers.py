@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from visiplex.base.results import counted
 from visiplex.reports import placing, wording
 from visiplex.reports.canvas import BLUE, GREY, RED, Canvas, Floats, Panel
 from visiplex.reports.labels import label_points, plain, shortened
 from visiplex.reports.page import Page, Section, Table
-from visiplex.results import counted
 
 if TYPE_CHECKING:
     from visiplex.layers.layer_graph import LayerGraph

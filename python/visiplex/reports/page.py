@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from visiplex.errors import InputError
-from visiplex.outputs import write_whole
+from visiplex.base.errors import InputError
+from visiplex.base.outputs import write_whole
 from visiplex.reports.canvas import Canvas
 
 # What figures may add to plotly's own 5 MB.

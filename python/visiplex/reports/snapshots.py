@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from visiplex.base.results import counted
 from visiplex.reports import layers, wording
 from visiplex.reports.canvas import (
     BLUE,
@@ -22,7 +23,6 @@ from visiplex.reports.labels import chained, label_points
 from visiplex.reports.page import FIGURE_BYTES, Choice, Page, Section, Table, View
 from visiplex.reports.thinning import draw_line
 from visiplex.reports.timeline import TimeAxis, stamps
-from visiplex.results import counted
 
 if TYPE_CHECKING:
     from visiplex.layers.snapshots import Snapshots

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from visiplex.base.results import counted
 from visiplex.reports.timeline import stamps, zone_of
-from visiplex.results import counted
 
 TRANSFORMED = {
     None: "{}",

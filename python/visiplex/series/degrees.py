@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from visiplex import _core
-from visiplex.errors import check_choice
+from visiplex.base.errors import check_choice
 from visiplex.inputs.times import Spacing
 from visiplex.inputs.values import as_values
 from visiplex.series.rule import DIRECTIONS, KINDS, Direction, Kind, Rule, Span, rule_of, timeline

@@ -10,12 +10,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex import _core, limits, networks
-from visiplex.errors import InputError, check_choice, check_count
+from visiplex import _core
+from visiplex.base import limits, networks
+from visiplex.base.errors import InputError, check_choice, check_count
+from visiplex.base.results import Result, counted, frozen
 from visiplex.inputs.table import Samples
 from visiplex.inputs.times import Clock, Spacing, Times
 from visiplex.inputs.values import as_column, as_values, own_values, to_column
-from visiplex.results import Result, counted, frozen
 from visiplex.series.rule import Kind, Rule, Span, rule_of, timeline
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex import limits
-from visiplex.errors import InputError, check_choice, check_count
+from visiplex.base import limits
+from visiplex.base.errors import InputError, check_choice, check_count
 from visiplex.inputs.times import SPACINGS, Clock, Spacing, Times, as_times, clock_of, ticks_of
 from visiplex.inputs.windows import Duration, spelled
 

@@ -10,11 +10,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from visiplex import _core
-from visiplex.errors import InputError, check_choice
+from visiplex.base.errors import InputError, check_choice
+from visiplex.base.limits import check_samples
 from visiplex.inputs.table import Samples
 from visiplex.inputs.times import SPACINGS, Spacing, Times, as_times, clock_of, is_dated, ticks_of
 from visiplex.inputs.values import Values, as_column, as_values
-from visiplex.limits import check_samples
 from visiplex.series.rule import Kind, Span, reach, rule_of, span_of, timeline
 
 

@@ -4,7 +4,7 @@ use numpy::{Element, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use visiplex_events::{Event, Events, Height, Listed, Ranking, Side, leaders};
 use visiplex_runtime::Result;
-use visiplex_visibility::{Direction, Lookout, Values};
+use visiplex_visibility::{Direction, Values, Views};
 
 use crate::arrays::{Samples, ranges};
 use crate::options;
@@ -49,14 +49,14 @@ impl Graph<'_> {
             |row: usize| rows.map_or(row, |rows| rows.partition_point(|&r| r < row as i64));
         let listed = compute(py, 64 * heights.len(), |run| {
             let series = view.series(0)?;
-            let lookout = Lookout::new(&series, kind, run)?;
+            let graph = Views::new(&series, kind, run)?;
             let sight = |viewers: &[usize], side| {
                 let direction = match side {
                     Side::Before => Direction::Past,
                     Side::After => Direction::Future,
                 };
                 let viewers: Vec<_> = viewers.iter().map(|&at| row(at)).collect();
-                let mut views = lookout.views(&viewers, direction, run)?;
+                let mut views = graph.views(&viewers, direction, run)?;
                 views.iter_mut().flatten().for_each(|seen| *seen = sample(*seen));
                 Ok(views)
             };

@@ -3,7 +3,7 @@
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray2, PyReadwriteArray1, PyReadwriteArray2};
 use pyo3::prelude::*;
 use visiplex_runtime::{Error, Result};
-use visiplex_visibility::{self as visibility, Links, MEASURES, Rule, Series, Values};
+use visiplex_visibility::{self as visibility, Links, Rule, Values};
 
 use crate::arrays::{Samples, View, ranges};
 use crate::options::{self, RuleOptions, effort};
@@ -166,41 +166,12 @@ fn penetrations(
     compute(py, effort, |run| visibility::penetrations(&view.series(0)?, &rule, edges, run, out))
 }
 
-/// The measures of each stretch of rows of each column, flat, in that order.
-#[pyfunction]
-fn measures<'py>(
-    py: Python<'py>,
-    samples: Samples<'_>,
-    rule: RuleOptions<'_>,
-    stretches: PyReadonlyArray2<'_, i64>,
-    most_edges: usize,
-) -> PyResult<Bound<'py, PyArray1<f64>>> {
-    let (view, rule) = (samples.view()?, rule.rule()?);
-    let stretches = ranges(&stretches)?;
-    let rows: usize = stretches.iter().map(ExactSizeIterator::len).sum();
-    let of_stretch =
-        |series: &Series, rows: &std::ops::Range<usize>, run: visiplex_runtime::Run| {
-            let rule = rule.within(rows.clone());
-            visibility::measures(&series.slice(rows.clone()), &rule, most_edges, run)
-        };
-    // Counting triangles is cubic in a dense graph, so even a short series may take long.
-    let values = compute(py, 16 * effort(&rule, rows * view.columns()), |run| {
-        run.map(0..view.columns(), |column| {
-            let series = view.series(column)?;
-            in_column(&view, column, run.map(&stretches, |rows| of_stretch(&series, rows, run)))
-        })
-    })?;
-    Ok(PyArray1::from_iter(py, values.into_iter().flatten().flatten()))
-}
-
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add("MEASURES", MEASURES)?;
     module.add_function(wrap_pyfunction!(degrees, module)?)?;
     module.add_function(wrap_pyfunction!(short_degrees, module)?)?;
     module.add_function(wrap_pyfunction!(stretch_degrees, module)?)?;
     module.add_function(wrap_pyfunction!(edges, module)?)?;
     module.add_function(wrap_pyfunction!(point_downhill, module)?)?;
     module.add_function(wrap_pyfunction!(weigh, module)?)?;
-    module.add_function(wrap_pyfunction!(penetrations, module)?)?;
-    module.add_function(wrap_pyfunction!(measures, module)?)
+    module.add_function(wrap_pyfunction!(penetrations, module)?)
 }

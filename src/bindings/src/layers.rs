@@ -2,7 +2,7 @@
 
 use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray1};
 use pyo3::prelude::*;
-use visiplex_information::{self as information, MISSING};
+use visiplex_multiplex::{self as information, MISSING};
 use visiplex_visibility::{self as visibility, Clock, Direction, Rule, Series};
 
 use crate::arrays::{TimeArray, clock};

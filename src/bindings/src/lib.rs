@@ -6,6 +6,7 @@ mod events;
 mod frame;
 mod graphs;
 mod layers;
+mod measures;
 mod models;
 mod options;
 mod pool;
@@ -23,6 +24,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     frame::register(module)?;
     graphs::register(module)?;
     layers::register(module)?;
+    measures::register(module)?;
     models::register(module)?;
     pool::register(module)?;
     stream::register(module)?;

@@ -61,5 +61,5 @@ impl RuleOptions<'_> {
 
 /// The effort of a graph over so many samples, for `pool::compute`.
 pub fn effort(rule: &Rule, samples: usize) -> usize {
-    samples.saturating_mul(if rule.is_skyline() { 1 } else { 8 * (rule.penetrable + 1) })
+    samples.saturating_mul(if rule.is_plain_horizontal() { 1 } else { 8 * (rule.penetrable + 1) })
 }

@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use rayon::ThreadPool;
 use visiplex_runtime::{Error, Level, Result, Run, levels};
 
-pyo3::import_exception!(visiplex.errors, InputError);
+pyo3::import_exception!(visiplex.base.errors, InputError);
 
 /// Below this effort, waking the pool takes longer than it saves.
 const SHARED_FROM: usize = 50_000;

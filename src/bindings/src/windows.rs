@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use fearless_simd::dispatch;
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use visiplex_information::{chance_turns, hub, pairwise};
+use visiplex_multiplex::{chance_turns, hub, pairwise};
 use visiplex_runtime::{Result, Run, filled, resize};
 use visiplex_visibility::{Clock, Direction, Rule, Series, degrees, edge_overlap};
 

@@ -6,12 +6,12 @@ use std::sync::{Mutex, PoisonError};
 use fearless_simd::{dispatch, i32x8, prelude::*, u8x16, u8x32, u64x2};
 use visiplex_runtime::{Result, Run, pieces};
 
-use crate::horizons;
-use crate::rays::{self, Tile, Tree};
+use crate::horizontal::{self, Block, NEAR};
+use crate::natural;
+use crate::prepared::{LEAF, Preparation, Prepared};
 use crate::rule::{Direction, Rule};
 use crate::series::Series;
-use crate::skyline::{self, Block, NEAR};
-use crate::terrain::{Ground, LEAF, Terrain};
+use crate::sweep::{self, Tile, Tree};
 
 /// Writes the degree of each row into `out`. That of a missing row is zero.
 pub fn degrees(
@@ -22,18 +22,18 @@ pub fn degrees(
     out: &mut [i32],
 ) -> Result<()> {
     assert_eq!(series.len(), out.len(), "one degree a row");
-    if !rule.is_skyline() {
-        let terrain = Terrain::new(series, rule.kind, run)?;
-        let ground = terrain.ground(series);
-        if horizons::serves(&ground, rule, 0) {
-            return horizons::degrees(&ground, Vec::new(), direction, run, out).map(drop);
+    if !rule.is_plain_horizontal() {
+        let preparation = Preparation::new(series, rule.kind, run)?;
+        let prepared = preparation.prepared(series);
+        if natural::serves(&prepared, rule, 0) {
+            return natural::degrees(&prepared, Vec::new(), direction, run, out).map(drop);
         }
-        let tree = Tree::over(&ground, run)?;
+        let tree = Tree::over(&prepared, run)?;
         out.fill(0);
-        return count_rays(&ground, &tree, rule, 0..series.len(), direction, run, out);
+        return count_rays(&prepared, &tree, rule, 0..series.len(), direction, run, out);
     }
-    let mut slots: Vec<_> = out.chunks_mut(skyline::BLOCK).collect();
-    let between = skyline::solve(series, &mut slots, run, &|block, out| {
+    let mut slots: Vec<_> = out.chunks_mut(horizontal::BLOCK).collect();
+    let between = horizontal::solve(series, &mut slots, run, &|block, out| {
         dispatch!(run.level, simd => count_block(simd, block, direction, out));
     })?;
     count_links(&between, direction, out);
@@ -75,7 +75,7 @@ pub(crate) fn count_block<S: Simd>(simd: S, block: &Block, direction: Direction,
 /// Adds the degrees from the rays of `viewers` to `out`, which ends where they do.
 /// To count future degrees it must start at row 0.
 pub(crate) fn count_rays(
-    ground: &Ground,
+    prepared: &Prepared,
     tree: &Tree,
     rule: &Rule,
     viewers: Range<usize>,
@@ -84,8 +84,8 @@ pub(crate) fn count_rays(
     out: &mut [i32],
 ) -> Result<()> {
     let (offset, out) = (viewers.end - out.len(), Mutex::new(out));
-    run.each(pieces(viewers, rays::TASK), |viewers| {
-        rays::cast(ground, tree, rule, viewers, run, count_tiles(&out, offset, direction, run))
+    run.each(pieces(viewers, sweep::TASK), |viewers| {
+        sweep::cast(prepared, tree, rule, viewers, run, count_tiles(&out, offset, direction, run))
     })
 }
 

@@ -84,7 +84,7 @@ impl Rule<'_> {
     }
 
     /// Whether this is the horizontal graph with no option, which has a faster kernel.
-    pub fn is_skyline(&self) -> bool {
+    pub fn is_plain_horizontal(&self) -> bool {
         self.kind == Kind::Horizontal && self.penetrable == 0 && matches!(self.span, Span::Any)
     }
 }

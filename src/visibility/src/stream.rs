@@ -6,11 +6,11 @@ use std::sync::Mutex;
 use visiplex_runtime::{Result, Run};
 
 use crate::degrees::{count_rays, count_tiles};
-use crate::horizons::{self, NEAR};
-use crate::rays::{self, Tree};
+use crate::natural::{self, NEAR};
+use crate::prepared::{LEAF, Preparation, Prepared};
 use crate::rule::{Direction, Rule, Span};
 use crate::series::{Clock, Series, Values};
-use crate::terrain::{Ground, LEAF, Terrain};
+use crate::sweep::{self, Tree};
 
 /// Rows out of sight are dropped once there are this many, and as many as are still in sight.
 const LEAST_DROPPED: usize = 4096;
@@ -18,12 +18,12 @@ const LEAST_DROPPED: usize = 4096;
 /// A push of this many rows is first solved on its own, as a batch would be.
 const LEAST_JOINED: usize = 1024;
 
-/// The history of one series, and the same terrain over it as a batch would build.
+/// The history of one series, and the same preparation over it as a batch would build.
 pub struct Stream {
     rule: Rule<'static>,
     /// Its values are `Ints` only until the first one arrives and sets their type.
     history: Series<'static>,
-    terrain: Terrain,
+    preparation: Preparation,
     tree: Tree,
     dropped: usize,
 }
@@ -31,9 +31,9 @@ pub struct Stream {
 impl Stream {
     /// An empty stream. With `Span::Since`, each push brings the earliest rows of its samples.
     pub fn new(rule: Rule<'static>) -> Self {
-        let (history, terrain) =
-            (Values::Ints(Vec::new().into()).into(), Terrain::empty(rule.kind));
-        Self { rule, history, terrain, tree: Tree::default(), dropped: 0 }
+        let (history, preparation) =
+            (Values::Ints(Vec::new().into()).into(), Preparation::empty(rule.kind));
+        Self { rule, history, preparation, tree: Tree::default(), dropped: 0 }
     }
 
     /// The rows taken so far.
@@ -63,14 +63,14 @@ impl Stream {
         if let Span::Since(rows) = &mut self.rule.span {
             rows.to_mut().extend(earliest.iter().map(|row| row - self.dropped as i64));
         }
-        let changed = self.terrain.extend(&self.history, run)?;
-        let ground = self.terrain.ground(&self.history);
-        self.tree.grow(&ground, changed, run)?;
-        if new.len() >= LEAST_JOINED && horizons::serves(&ground, &self.rule, start) {
-            return count_long_push(&ground, &self.tree, start, run, out);
+        let changed = self.preparation.extend(&self.history, run)?;
+        let prepared = self.preparation.prepared(&self.history);
+        self.tree.grow(&prepared, changed, run)?;
+        if new.len() >= LEAST_JOINED && natural::serves(&prepared, &self.rule, start) {
+            return count_long_push(&prepared, &self.tree, start, run, out);
         }
         count_rays(
-            &ground,
+            &prepared,
             &self.tree,
             &self.rule,
             start..self.history.len(),
@@ -101,7 +101,7 @@ impl Stream {
         self.history = Series { clock, ..kept };
         self.rule = self.rule.within(rows.clone());
         self.dropped += rows.start;
-        self.terrain = Terrain::empty(self.rule.kind);
+        self.preparation = Preparation::empty(self.rule.kind);
     }
 
     fn append(&mut self, new: &Series) {
@@ -137,7 +137,7 @@ impl Stream {
             (Clock::Ticks(ticks), Clock::Real(more)) if held > 0 => {
                 let times = ticks.iter().map(|&tick| tick as f64).chain(more.iter().copied());
                 self.history.clock = Clock::Real(times.collect());
-                self.terrain = Terrain::empty(self.rule.kind);
+                self.preparation = Preparation::empty(self.rule.kind);
             }
             (clock, first) => *clock = first.select(&Vec::from_iter(0..new.len())),
         }
@@ -156,13 +156,13 @@ impl Stream {
             }
             _ => Values::Doubles(Cow::from_iter(rows.map(|row| self.history.float(row)))),
         };
-        self.terrain = Terrain::empty(self.rule.kind);
+        self.preparation = Preparation::empty(self.rule.kind);
     }
 }
 
 /// The past degrees of the rows from `start`. Only the few that may see beyond them cast rays.
 fn count_long_push(
-    ground: &Ground,
+    prepared: &Prepared,
     tree: &Tree,
     start: usize,
     run: Run,
@@ -170,15 +170,16 @@ fn count_long_push(
 ) -> Result<()> {
     let (first, end) = (start.next_multiple_of(NEAR), start + out.len());
     let outline = tree.outline(first / LEAF);
-    let open = horizons::degrees(ground, outline, Direction::Past, run, &mut out[first - start..])?;
+    let open =
+        natural::degrees(prepared, outline, Direction::Past, run, &mut out[first - start..])?;
     let mut leaves = Vec::from_iter((start..first).chain(open).map(|row| row / LEAF));
     leaves.dedup();
     let rows = |leaf: &usize| start.max(leaf * LEAF)..end.min((leaf + 1) * LEAF);
     leaves.iter().map(rows).for_each(|rows| out[rows.start - start..rows.end - start].fill(0));
     let out = Mutex::new(out);
-    run.each(leaves.chunks(rays::TASK / LEAF), |leaves| {
-        rays::cast_scattered(
-            ground,
+    run.each(leaves.chunks(sweep::TASK / LEAF), |leaves| {
+        sweep::cast_scattered(
+            prepared,
             tree,
             leaves.iter().map(rows),
             run,

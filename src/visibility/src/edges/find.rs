@@ -3,12 +3,12 @@
 use visiplex_runtime::{Result, Run, pieces, reserve};
 
 use super::part::Part;
-use crate::horizons::{self, Admit, Fan};
-use crate::rays::{self, Tile, Tree};
+use crate::horizontal::{self, BLOCK, Block};
+use crate::natural::{self, Admit, Fan};
+use crate::prepared::{LEAF, Prepared};
 use crate::rule::Rule;
 use crate::series::Series;
-use crate::skyline::{self, BLOCK, Block};
-use crate::terrain::{Ground, LEAF};
+use crate::sweep::{self, Tile, Tree};
 
 pub(super) fn by_skyline(
     series: &Series,
@@ -17,7 +17,7 @@ pub(super) fn by_skyline(
     parts: &mut [Part],
 ) -> Result<()> {
     let keep = |block: &mut Block, part: &mut Part| part.block = Some(std::mem::take(block));
-    let between = skyline::solve(series, parts, run, &keep)?;
+    let between = horizontal::solve(series, parts, run, &keep)?;
     between.iter().for_each(|&link| parts[link[0] as usize / BLOCK].leaving.push(link));
     let within = run.map(parts.iter().filter_map(|part| part.block.as_ref()), |block| {
         Ok(block.near.iter().map(|byte| byte.count_ones()).sum::<u32>() as usize + block.far.len())
@@ -27,12 +27,12 @@ pub(super) fn by_skyline(
 
 /// Returns the later ends of the fans.
 pub(super) fn by_horizons(
-    ground: &Ground,
+    prepared: &Prepared,
     admit: &Admit,
     run: Run,
     parts: &mut [Part],
 ) -> Result<Vec<u32>> {
-    let (found, mut laters, mut row) = (horizons::edges(ground, admit, run)?, Vec::new(), 0);
+    let (found, mut laters, mut row) = (natural::edges(prepared, admit, run)?, Vec::new(), 0);
     reserve(&mut laters, found.iter().map(|some| some.laters.len()).sum())?;
     for some in found {
         for rows in pieces(row..row + some.near.len(), BLOCK) {
@@ -53,17 +53,17 @@ pub(super) fn by_horizons(
 }
 
 pub(super) fn by_rays(
-    ground: &Ground,
+    prepared: &Prepared,
     rule: &Rule,
     admit: &Admit,
     run: Run,
     parts: &mut [Part],
 ) -> Result<()> {
-    let tree = Tree::over(ground, run)?;
-    let found = run.map(pieces(0..ground.heights.len(), rays::TASK), |viewers| {
+    let tree = Tree::over(prepared, run)?;
+    let found = run.map(pieces(0..prepared.heights.len(), sweep::TASK), |viewers| {
         admit(0)?;
         let mut kept = Vec::<Tile>::new();
-        rays::cast(ground, &tree, rule, viewers, run, |tiles| {
+        sweep::cast(prepared, &tree, rule, viewers, run, |tiles| {
             reserve(&mut kept, tiles.len())?;
             kept.extend(tiles.iter().filter(|tile| tile.bits != 0));
             admit(tiles.iter().map(|tile| tile.bits.count_ones() as usize).sum())

@@ -8,11 +8,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use fearless_simd::dispatch;
 use visiplex_runtime::{Error, Result, Run, filled, pieces};
 
-use crate::horizons;
+use crate::horizontal::BLOCK;
+use crate::natural;
+use crate::prepared::Preparation;
 use crate::rule::Rule;
 use crate::series::Series;
-use crate::skyline::BLOCK;
-use crate::terrain::Terrain;
 use part::Part;
 
 /// The edges of a graph, in a few bits each.
@@ -41,15 +41,15 @@ impl Links {
         };
         let mut parts = Vec::from_iter(pieces(0..series.len(), BLOCK).map(|_| Part::default()));
         let mut laters = Vec::new();
-        if rule.is_skyline() {
+        if rule.is_plain_horizontal() {
             find::by_skyline(series, &admit, run, &mut parts)?;
         } else {
-            let terrain = Terrain::new(series, rule.kind, run)?;
-            let ground = terrain.ground(series);
-            if horizons::serves(&ground, rule, 0) {
-                laters = find::by_horizons(&ground, &admit, run, &mut parts)?;
+            let preparation = Preparation::new(series, rule.kind, run)?;
+            let prepared = preparation.prepared(series);
+            if natural::serves(&prepared, rule, 0) {
+                laters = find::by_horizons(&prepared, &admit, run, &mut parts)?;
             } else {
-                find::by_rays(&ground, rule, &admit, run, &mut parts)?;
+                find::by_rays(&prepared, rule, &admit, run, &mut parts)?;
             }
         }
         let blocks = parts.iter().zip(pieces(0..series.len(), BLOCK));

@@ -6,11 +6,11 @@ use fearless_simd::{dispatch, i32x8, prelude::*};
 use visiplex_runtime::{Run, ones};
 
 use crate::degrees::{count_block, count_tile};
-use crate::horizons::{Fan, NEAR};
-use crate::rays::Tile;
+use crate::horizontal::Block;
+use crate::natural::{Fan, NEAR};
+use crate::prepared::LEAF;
 use crate::rule::Direction;
-use crate::skyline::Block;
-use crate::terrain::LEAF;
+use crate::sweep::Tile;
 
 /// The edges whose earlier end lies in one block of rows, in the form that a kernel gave them.
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 
 use visiplex_runtime::{Run, levels};
 use visiplex_visibility::{
-    Clock, Direction, Kind, Links, Lookout, Rule, Series, Span, Stream, Values, degrees,
+    Clock, Direction, Kind, Links, Rule, Series, Span, Stream, Values, Views, degrees,
 };
 
 /// Whole values at whole times.
@@ -149,13 +149,12 @@ pub fn check_against(expected: &[[i64; 2]], series: &Series, rule: &Rule<'static
     }
     assert!(found == count(&[1]), "stream: {rule:?} {series:?}");
     if rule.penetrable == 0 && matches!(rule.span, Span::Any) {
-        let lookout = Lookout::new(series, rule.kind, run).unwrap();
+        let graph = Views::new(series, rule.kind, run).unwrap();
         let rows = Vec::from_iter((0..len).step_by(7 + len / 20));
-        for (&row, mut seen) in rows.iter().zip(lookout.views(&rows, Direction::Both, run).unwrap())
-        {
+        for (&row, mut seen) in rows.iter().zip(graph.views(&rows, Direction::Both, run).unwrap()) {
             let touching = expected.iter().filter(|edge| edge.contains(&(row as i64)));
             seen.sort_unstable();
-            assert!(touching.map(|[a, b]| (a + b) as usize - row).eq(seen), "lookout: {series:?}");
+            assert!(touching.map(|[a, b]| (a + b) as usize - row).eq(seen), "graph: {series:?}");
         }
     }
 }

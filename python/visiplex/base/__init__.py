@@ -1,0 +1,1 @@
+"""What every other package shares: errors, limits, results, output files and processes."""

@@ -1,0 +1,1 @@
+"""Whole graphs as rows of numbers: features, and the test of irreversibility."""

@@ -1,0 +1,164 @@
+//! A prepared series, read a leaf at a time as vectors.
+
+use fearless_simd::{f64x8, i64x8, prelude::*, u64x8};
+
+use super::margin::Margin;
+use crate::series::{Clock, EXACT_BELOW, Series};
+
+/// Rows that are read together, one to a vector lane.
+pub(crate) const LEAF: usize = 8;
+
+/// How far apart rows are.
+#[derive(Clone, Copy)]
+pub(crate) enum Axis<'a> {
+    /// Distance plays no part: the graph is horizontal.
+    Level,
+    Even,
+    /// Times, and a power of two that brings their steps near 1.
+    Real(&'a [f64], f64),
+    /// Whole times, all within [`NARROW`] of the first.
+    Ticks(&'a [i64]),
+    /// Whole times that floats cannot hold, such as nanoseconds over a year.
+    WideTicks(&'a [i64]),
+}
+
+/// A float of this size has a last bit worth 1, so smaller integers convert by way of its bits.
+const NARROW: f64 = (1u64 << 52) as f64;
+
+/// The time of a row. Wide ticks travel in the bits of a float, for [`Axis::distance`] to read.
+pub(crate) type Stamp = f64;
+
+impl<'a> Axis<'a> {
+    /// The axis of two or more uneven times.
+    pub(crate) fn uneven(clock: &'a Clock) -> Self {
+        match clock {
+            Clock::Rows => Self::Even,
+            Clock::Ticks(ticks) if clock.between(0, ticks.len() - 1) < NARROW => Self::Ticks(ticks),
+            Clock::Ticks(ticks) => Self::WideTicks(ticks),
+            Clock::Real(times) => {
+                let exponent = (clock.between(0, 1).to_bits() >> 52).clamp(1, 2045);
+                Self::Real(times, f64::from_bits((2046 - exponent) << 52))
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn stamps<S: Simd>(self, simd: S, leaf: usize) -> f64x8<S> {
+        match self {
+            Self::Level | Self::Even => lanes(simd) + (leaf * LEAF) as i64 as f64,
+            Self::Real(times, scale) => f64x8::load_array(simd, padded(times, leaf, None)) * scale,
+            Self::Ticks(ticks) => {
+                let shift = (NARROW.to_bits() as i64).wrapping_sub(ticks[0]);
+                (i64x8::load_array(simd, padded(ticks, leaf, None)) + shift).bitcast()
+            }
+            Self::WideTicks(ticks) => i64x8::load_array(simd, padded(ticks, leaf, None)).bitcast(),
+        }
+    }
+
+    /// The time from `earlier` to each of `later`.
+    #[inline(always)]
+    pub(crate) fn distance<S: Simd>(self, earlier: Stamp, later: f64x8<S>) -> f64x8<S> {
+        match self {
+            Self::WideTicks(_) => (later.bitcast::<u64x8<S>>() - earlier.to_bits()).to_float(),
+            _ => later - earlier,
+        }
+    }
+}
+
+/// Everything that a ray can meet.
+pub(crate) struct Prepared<'a> {
+    pub(crate) series: &'a Series<'a>,
+    /// NaN where a value is missing.
+    pub(crate) heights: &'a [f64],
+    pub(crate) lift: &'a [f64],
+    pub(crate) axis: Axis<'a>,
+    pub(crate) margin: Margin,
+}
+
+impl Prepared<'_> {
+    /// The time of a row, on a scale where times near row `origin` subtract with no loss.
+    #[inline(always)]
+    pub(crate) fn time(&self, origin: usize, row: usize) -> f64 {
+        match self.axis {
+            Axis::Level | Axis::Even => row as i64 as f64,
+            Axis::Real(times, scale) => times[row] * scale,
+            Axis::Ticks(ticks) => NARROW + (ticks[row] - ticks[0]) as f64,
+            Axis::WideTicks(_) => self.series.clock.between(origin, row),
+        }
+    }
+
+    /// The same for the rows of a leaf, which must not come before `origin`.
+    #[inline(always)]
+    pub(crate) fn times<S: Simd>(&self, simd: S, origin: usize, leaf: usize) -> f64x8<S> {
+        let stamps = self.axis.stamps(simd, leaf);
+        match self.axis {
+            Axis::WideTicks(ticks) => {
+                self.axis.distance(f64::from_bits(ticks[origin] as u64), stamps)
+            }
+            _ => stamps,
+        }
+    }
+
+    /// Whether [`Self::time`] is exact up to so many rows after any origin from `start` on.
+    pub(crate) fn floats_hold_times(&self, start: usize, rows: usize) -> bool {
+        let Axis::WideTicks(ticks) = self.axis else { return true };
+        let ticks = &ticks[start..];
+        let digits = ticks.iter().fold(0, |digits, tick| digits | tick.wrapping_sub(ticks[0]));
+        let ends = &ticks[rows.min(ticks.len() - 1)..];
+        let longest = ticks.iter().zip(ends).map(|(start, end)| end.abs_diff(*start)).max();
+        longest.unwrap_or(0) >> digits.trailing_zeros() < EXACT_BELOW as u64
+    }
+
+    /// The bottom and the top of a row that is present, with the whole margin.
+    #[inline(always)]
+    pub(crate) fn interval(&self, row: usize) -> (f64, f64) {
+        let (height, lift) = (self.heights[row], self.lift.get(row).unwrap_or(&0.0));
+        let blur = height.abs() * self.margin.relative;
+        (height - blur, height + blur + lift + self.margin.absolute)
+    }
+
+    /// The bottoms and tops of a leaf, without the absolute margin, which the viewer adds.
+    /// A missing row has a bottom of NaN and a top of minus infinity.
+    #[inline(always)]
+    pub(crate) fn intervals<S: Simd>(&self, simd: S, leaf: usize) -> (f64x8<S>, f64x8<S>) {
+        let heights = f64x8::load_array(simd, padded(self.heights, leaf, Some(f64::NAN)));
+        let blur = heights.abs() * self.margin.relative;
+        let mut tops = heights + blur;
+        if !self.lift.is_empty() {
+            tops += f64x8::load_array(simd, padded(self.lift, leaf, None));
+        }
+        (heights - blur, heights.is_nan().select(f64x8::splat(simd, f64::NEG_INFINITY), tops))
+    }
+}
+
+/// A leaf of a column, from any place in it.
+#[inline(always)]
+pub(crate) fn load<S: Simd>(simd: S, column: &[f64], first: usize) -> f64x8<S> {
+    f64x8::from_slice(simd, &column[first..first + LEAF])
+}
+
+/// The number of each lane.
+#[inline(always)]
+pub(crate) fn lanes<S: Simd>(simd: S) -> f64x8<S> {
+    f64x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0])
+}
+
+/// The items of a leaf. Past the end comes `padding` or else the last item, which as a time keeps
+/// the distance to every earlier leaf above zero.
+#[inline(always)]
+fn padded<T: Copy>(items: &[T], leaf: usize, padding: Option<T>) -> [T; LEAF] {
+    #[cold]
+    fn last_leaf<T: Copy>(items: &[T], padding: Option<T>) -> [T; LEAF] {
+        std::array::from_fn(|lane| {
+            items.get(lane).copied().or(padding).unwrap_or(items[items.len() - 1])
+        })
+    }
+    let (leaves, rest) = items.as_chunks();
+    let last;
+    *if leaf < leaves.len() {
+        &leaves[leaf]
+    } else {
+        last = last_leaf(rest, padding);
+        &last
+    }
+}

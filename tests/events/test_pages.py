@@ -1,0 +1,26 @@
+import numpy as np
+
+import visiplex as vx
+
+
+def test_the_warming_record_opens_with_its_events(words, data):
+    text = words(vx.extremes(data / "climate" / "GLB.Ts+dSST.csv"))
+    assert "is 0.8 at 1990-03, with degree 79. The record high is 1.48 at 2023-09." in text
+    assert (
+        "from GLB.Ts+dSST.csv: 1,764 rows, from 1880-01 to 2026-12. 7 values are missing." in text
+    )
+
+
+def test_many_events_and_series_say_what_is_left_out(words):
+    values = np.random.default_rng(0).normal(size=(700, 120))
+    result = vx.extremes(values, value=list(map(str, range(120))), tail="both")
+    text = words(result)
+    assert "first 100 of 120 series can be chosen" in text
+    assert f"first 2,000 of {len(result.events):,} events" in text
+
+
+def test_a_page_claims_nothing_that_was_not_found(words):
+    text = words(vx.snapshots(np.ones((100, 3)), every=50, keep_stale=True))
+    assert "In no window did the 3 series share more than chance." in text
+    assert "moved together most" not in text
+    assert "There is no high peak" in words(vx.extremes(np.arange(50), peaks=True))
