@@ -6,6 +6,10 @@ When do many series move together? See `snapshots`. Which values are extreme? Se
 import importlib
 from typing import TYPE_CHECKING
 
+# First, since it must see whether Polars was imported before this package was.
+from visiplex.base import forks as _forks  # noqa: F401
+
+# isort: split
 from visiplex import expressions as expressions
 from visiplex._core import __version__
 from visiplex.base.errors import InputError

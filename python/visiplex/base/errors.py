@@ -20,7 +20,7 @@ def listing(names: Iterable[object], most: int = 12) -> str:
 
 def first_line(error: BaseException) -> str:
     """The cause that a library gives, without the advice or query plan that follows it."""
-    return str(error).partition("\n")[0]
+    return str(error).strip().partition("\n")[0]
 
 
 def check_choice(option: str, given: object, allowed: Collection[object]) -> None:

@@ -66,4 +66,5 @@ def to_scipy(
     data = np.ones(len(edges)) if weights is None else weights
     if not directed:
         edges, data = np.concatenate([edges, edges[:, ::-1]]), np.concatenate([data, data])
-    return csr_array((data, (edges[:, 0], edges[:, 1])), shape=(size, size))
+    # SciPy keeps the type of the indices, and scikit-learn takes only 32 bits.
+    return csr_array((data, tuple(edges.T.astype(np.int32))), shape=(size, size))

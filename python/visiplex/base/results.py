@@ -1,10 +1,14 @@
 """What all results share: they are immutable, they pickle, and they print well."""
 
 import html
-from typing import Any, TypeVar
+from functools import cached_property
+from types import FunctionType
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 import polars as pl
+
+from visiplex.base.forks import fork_safe, fork_safe_member
 
 _Array = TypeVar("_Array", bound=np.ndarray[Any, Any])
 
@@ -23,12 +27,27 @@ def counted(count: int, noun: str) -> str:
 class Result:
     """The base of frozen dataclasses that show as a headline over a table."""
 
+    # Public members work in a forked process by way of the helper. These need no Polars, or help.
+    _ARRAY_MEMBERS: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        for name, member in list(vars(cls).items()):
+            if name.startswith("_") or name in cls._ARRAY_MEMBERS:
+                continue
+            if isinstance(member, FunctionType):
+                setattr(cls, name, fork_safe_member(name, member, method=True))
+            elif isinstance(member, cached_property):
+                member.func = fork_safe_member(name, member.func, method=False)
+            elif isinstance(member, property) and member.fget:
+                setattr(cls, name, property(fork_safe_member(name, member.fget, method=False)))
+
     def _headline(self) -> str:
         raise NotImplementedError
 
     def _preview(self) -> pl.DataFrame:
         raise NotImplementedError
 
+    @fork_safe
     def __repr__(self) -> str:
         with pl.Config(
             fmt_str_lengths=60,
@@ -41,6 +60,7 @@ class Result:
         ):
             return f"{self._headline()}\n{self._preview()}"
 
+    @fork_safe
     def _repr_html_(self) -> str:
         return f"<p>{html.escape(self._headline())}</p>{self._preview()._repr_html_()}"
 
