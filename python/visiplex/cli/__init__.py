@@ -1,5 +1,6 @@
 """The `visiplex` command."""
 
+import os
 import signal
 import sys
 
@@ -14,6 +15,11 @@ def main() -> None:
     """Run a command. Bad input ends it with one line on standard error."""
     try:
         status = app(prog_name="visiplex", standalone_mode=False)
+        sys.stdout.flush()
+    except OSError as error:  # of standard output: the rest have become an InputError
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit.
+        closed = isinstance(error, BrokenPipeError)
+        status = 0 if closed else _fail(f"{error.strerror or error}.", _BAD_INPUT)
     except (InputError, ImportError) as error:
         status = _fail(as_option_names(str(error)), _BAD_INPUT)
     except MemoryError as error:

@@ -30,13 +30,14 @@ File = Annotated[str, Argument(help="A data file, or - for standard input.", sho
 Files = Annotated[
     list[str],
     Argument(
-        help="A data file, a Parquet folder, - for standard input, or files of one series each.",
+        help="A file, a Parquet folder, - for standard input, or files of one series each.",
         show_default=False,
     ),
 ]
 Output = Annotated[
-    Path | None, Option("--output", "-o", help="Write a .csv, .parquet or .html file.")
+    Path | None, Option("--output", "-o", help="Write .csv, .parquet, .html, .png, .svg or .pdf.")
 ]
+Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler.")]
 KindOption = Annotated[Kind, Option(help="What blocks the sight between two samples.")]
 Value = Annotated[str | None, _column("The column of values.")]
 Values = Annotated[list[str] | None, _column("A column of values. Repeat for more.")]
@@ -59,9 +60,9 @@ class Reading:
     exclude: Annotated[list[str] | None, _column("A column or series to leave out.")] = None
     transform: Annotated[str | None, _column("log, diff, log_return or anomaly.")] = None
     spacing: Annotated[str | None, _column("How samples are spaced: time, months or rows.")] = None
-    dates: Annotated[str | None, _file("day-first, month-first, unix, excel, or a % format.")] = (
-        None
-    )
+    dates: Annotated[
+        str | None, _file("day-first, month-first, unix, unix-us, excel, a % format.")
+    ] = None
     decimal: Annotated[str | None, _file("The decimal mark: . or ,")] = None
     missing: Annotated[list[str] | None, _file("A word or number for a missing value.")] = None
     guess_codes: Annotated[bool, _file("Take a far-off -9999 or the like as missing.")] = True

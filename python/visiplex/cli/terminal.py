@@ -7,7 +7,7 @@ from datetime import datetime, time
 
 import polars as pl
 
-_MOST_ROWS = 200
+MOST_ROWS = 200
 _MOST_NOTES = 15
 _KEYWORD = re.compile(r"(?<![\w'\"])([a-z_]+)=(?:(False|True)|'([^']*)'|(?=[\w-]))?")
 
@@ -39,15 +39,18 @@ def say(lines: Sequence[str]) -> None:
         print(plain(line), file=sys.stderr)
 
 
-def show(frame: pl.DataFrame) -> None:
-    """Print a table. No cell is cut short: columns that do not fit go on in a table below."""
+def show(frame: pl.DataFrame, rows: int = 0) -> None:
+    """Print a table. No cell is cut short: columns that do not fit go on in a table below.
+
+    rows: of the whole table, if this is its start.
+    """
     from rich import box
     from rich.cells import cell_len
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    console, shown = Console(highlight=False), frame.head(_MOST_ROWS)
+    console, shown = Console(highlight=False), frame.head(MOST_ROWS)
     columns = [[plain(column.name), *_cells(column)] for column in shown]
     widths = [max(map(cell_len, cells)) + 2 for cells in columns]
     pages = [[0]]
@@ -68,8 +71,8 @@ def show(frame: pl.DataFrame) -> None:
         for row in range(1, shown.height + 1):
             table.add_row(*(Text(columns[place][row]) for place in page))
         console.print(table, "")
-    if frame.height > shown.height:
-        say([f"The first {shown.height} of {frame.height:,} rows. For all, use -o or a pipe."])
+    if (rows := max(rows, frame.height)) > shown.height:
+        say([f"The first {shown.height} of {rows:,} rows. For all, use -o or a pipe."])
 
 
 def _cells(column: pl.Series) -> list[str]:
@@ -86,4 +89,6 @@ def _cells(column: pl.Series) -> list[str]:
 def _cell(value: object, style: str) -> str:
     if isinstance(value, float):
         return format(value, style)
+    if isinstance(value, list):
+        return ", ".join(_cell(item, style) for item in value)
     return "" if value is None else plain(str(value))
