@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 Floats: TypeAlias = NDArray[np.float64]
 Rows: TypeAlias = NDArray[np.intp]
-Settings: TypeAlias = dict[str, Any]
+Style: TypeAlias = dict[str, Any]
 
 WIDTH = 1000
 # The hues are Okabe and Ito's, which stay apart under colour blindness.
@@ -45,13 +45,11 @@ class Canvas:
     """Places are in pixels from the top left, so that labels can be kept apart."""
 
     height: int
-    data: list[Settings] = field(default_factory=list)
-    axes: Settings = field(default_factory=dict)
-    annotations: list[Settings] = field(default_factory=list)
+    data: list[Style] = field(default_factory=list)
+    axes: Style = field(default_factory=dict)
+    annotations: list[Style] = field(default_factory=list)
 
-    def panel(
-        self, box: tuple[int, int, int, int], x: Settings, y: Settings, title: str = ""
-    ) -> "Panel":
+    def panel(self, box: tuple[int, int, int, int], x: Style, y: Style, title: str = "") -> "Panel":
         """Add a pair of axes in a box of left, top, width and height."""
         left, top, width, height = box
         number = str(len(self.axes) // 2 + 1) if self.axes else ""
@@ -73,7 +71,7 @@ class Canvas:
         if sentences:
             self.write(" ".join(sentences), 60, self.height - 20, size=11, color=GREY)
 
-    def to_dict(self) -> Settings:
+    def to_dict(self) -> Style:
         size = {"width": WIDTH, "height": self.height, "template": {"layout": _STYLE}}
         return {"data": self.data, "layout": size | self.axes | {"annotations": self.annotations}}
 

@@ -16,7 +16,7 @@ from visiplex.reports.canvas import (
     Canvas,
     Panel,
     Rows,
-    Settings,
+    Style,
     padded,
 )
 from visiplex.reports.labels import chained, label_points
@@ -51,7 +51,7 @@ def figure(snapshots: "Snapshots") -> Canvas:
     lower = canvas.panel((70, 210, 910, 180), axis.settings(), excess_axis)
     few = summary.height <= _MOST_MARKERS
     leaders = _ranked(snapshots)[:LEADERS]
-    curves: list[tuple[Panel, str, str, Settings]] = [
+    curves: list[tuple[Panel, str, str, Style]] = [
         (upper, "information", "information", {"color": INK}),
         (upper, "chance", "chance", {"color": GREY, "dash": "dot"} if few else {"color": PALE}),
         (lower, "excess", "excess over chance", {"color": BLUE}),

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from visiplex.inputs.times import TICKS_A_SECOND, is_dated
-from visiplex.reports.canvas import Floats, Settings, padded
+from visiplex.reports.canvas import Floats, Style, padded
 from visiplex.reports.labels import plain
 
 _DAY = 86_400
@@ -81,7 +81,7 @@ class TimeAxis:
             times = times.dt.convert_time_zone(self.zone)
         return np.array(stamps(times), object)
 
-    def settings(self) -> Settings:
+    def settings(self) -> Style:
         title = {"title": {"text": plain(self.title)}}
         if not self.dated:
             return title | {"type": "linear", "range": self.limits}
