@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from visiplex.layers.layer_graph import LayerGraph
     from visiplex.layers.multiplex import Multiplex, multiplex
     from visiplex.layers.snapshots import Snapshots, snapshots
+    from visiplex.reports.maps import plot_map
     from visiplex.series.graph import Graph, graph
     from visiplex.series.stream import Stream
 else:
@@ -35,6 +36,7 @@ else:
         "LayerGraph": "layers.layer_graph",
         "Stream": "series.stream",
         "models": "models",
+        "plot_map": "reports.maps",
         "theory": "theory",
         **dict.fromkeys(("Graph", "graph"), "series.graph"),
         **dict.fromkeys(("Multiplex", "multiplex"), "layers.multiplex"),
@@ -66,6 +68,7 @@ __all__ = [
     "graph",
     "models",
     "multiplex",
+    "plot_map",
     "read",
     "snapshots",
     "theory",

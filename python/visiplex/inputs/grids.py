@@ -29,13 +29,15 @@ class Cells:
 
     coordinates: a row for each such cell, its name in `series` first. None if there is no grid.
     even: the samples are evenly spaced in a model's calendar, though their real dates are not.
+    name: that of the file.
     """
 
     frame: pl.DataFrame
     time: str | None
     coordinates: pl.DataFrame | None
     even: bool
-    empty: int = 0
+    name: str | None
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -89,13 +91,18 @@ class Field:
         time = None if self.times is None else self.times.name
         if not self.labels:
             columns = [pl.Series(name, self._values(v)[0]) for name, v in self.variables.items()]
-            return Cells(pl.DataFrame([*times, *columns]), time, None, self.even)
+            return Cells(pl.DataFrame([*times, *columns]), time, None, self.even, self.name)
         values, coordinates = self._values(self._array), self._coordinates()
         filled = ~np.isnan(values).all(axis=1)
         if not filled.all():
             values, coordinates = values[filled], coordinates.filter(filled)
         frame = pl.DataFrame([*times, *map(pl.Series, coordinates["series"], values)])
-        return Cells(frame, time, coordinates, self.even, self.cells - len(values))
+        return Cells(frame, time, coordinates, self.even, self.name, self.notes(len(values)))
+
+    def notes(self, filled: int) -> tuple[str, ...]:
+        """What to say if only so many cells hold data."""
+        empty = self.cells - filled
+        return (f"Cells with no data are left out: {empty:,} of {self.cells:,}.",) * (empty > 0)
 
     def _values(self, array: Any) -> NDArray[Any]:
         """Cells × times, in memory of our own."""
@@ -158,12 +165,6 @@ def with_coordinates(frame: pl.DataFrame, coordinates: pl.DataFrame | None) -> p
     joined = frame.join(coordinates.rename(names), "series", "left", maintain_order="left")
     cut = frame.columns.index("series") + 1
     return joined[[*frame.columns[:cut], *names.values(), *frame.columns[cut:]]]
-
-
-def empty_cells_note(empty: int, cells: int) -> tuple[str, ...]:
-    if empty == cells:
-        raise InputError(f"none of the {cells:,} cells holds a value.")
-    return (f"Cells with no data are left out: {empty:,} of {cells:,}.",) if empty else ()
 
 
 def _own_name(coordinate: str, taken: Collection[str]) -> str:

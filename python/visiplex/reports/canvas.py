@@ -1,5 +1,6 @@
 """Figures as plotly's plain dictionaries, since a page may hold hundreds and checking is slow."""
 
+import textwrap
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -14,6 +15,9 @@ Rows: TypeAlias = NDArray[np.intp]
 Style: TypeAlias = dict[str, Any]
 
 WIDTH = 1000
+# These margins keep their size when a figure is exported narrower, so axis titles still fit.
+LEFT, RIGHT = 70, 20
+_FOOTNOTE_LETTERS, _FOOTNOTE_HEIGHT = 115, 14  # of one line, which fits 700 pixels
 # The hues are Okabe and Ito's, which stay apart under colour blindness.
 BLUE, RED, GREEN, PINK = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
 INK, GREY, PALE = "#222222", "#757575", "#c4c9ce"
@@ -25,16 +29,16 @@ _AXIS = {
     "linecolor": INK,
     "ticks": "outside",
     "ticklen": 4,
+    "automargin": "left",
     "exponentformat": "power",
     "minexponent": 6,
     "title": {"standoff": 8, "font": {"size": 13}},
 }
 _STYLE = {
     "font": {"family": "Helvetica, Arial, sans-serif", "size": 12, "color": INK},
-    "margin": dict.fromkeys("lrtb", 0),
     "hovermode": "closest",
     "hoverlabel": {"bgcolor": "white", "align": "left"},
-    "legend": {"orientation": "h", "x": 0.06, "y": 0.995, "yanchor": "top"},
+    "legend": {"orientation": "h", "x": 0, "y": 0.995, "yanchor": "top"},
     "xaxis": _AXIS,
     "yaxis": _AXIS,
 }
@@ -48,12 +52,13 @@ class Canvas:
     data: list[Style] = field(default_factory=list)
     axes: Style = field(default_factory=dict)
     annotations: list[Style] = field(default_factory=list)
+    below: int = 0  # more room, for a footnote of several lines
 
     def panel(self, box: tuple[int, int, int, int], x: Style, y: Style, title: str = "") -> "Panel":
         """Add a pair of axes in a box of left, top, width and height."""
         left, top, width, height = box
         number = str(len(self.axes) // 2 + 1) if self.axes else ""
-        across = [left / WIDTH, (left + width) / WIDTH]
+        across = [max(self.across(left), 0), min(self.across(left + width), 1)]
         up = [1 - (top + height) / self.height, 1 - top / self.height]
         self.axes[f"xaxis{number}"] = x | {"domain": across, "anchor": f"y{number}"}
         self.axes[f"yaxis{number}"] = y | {"domain": up, "anchor": f"x{number}"}
@@ -61,18 +66,27 @@ class Canvas:
             self.write(title, left, top - 24, size=13)
         return Panel(self, number, width, height)
 
+    @staticmethod
+    def across(left: float) -> float:
+        """A place from the left, in plotly's paper coordinates."""
+        return (left - LEFT) / (WIDTH - LEFT - RIGHT)
+
     def write(self, text: str, left: int, top: int, **font: Any) -> None:
-        place = {"x": left / WIDTH, "y": 1 - top / self.height, "xref": "paper", "yref": "paper"}
+        x, y = self.across(left), 1 - top / self.height
+        place = {"x": x, "y": y, "xref": "paper", "yref": "paper"}
         anchors = {"xanchor": "left", "yanchor": "top", "align": "left", "showarrow": False}
         self.annotations.append({"text": text, "font": font, **place, **anchors})
 
     def footnote(self, sentences: list[str]) -> None:
         """Say what the picture leaves out."""
-        if sentences:
-            self.write(" ".join(sentences), 60, self.height - 20, size=11, color=GREY)
+        if lines := textwrap.wrap(" ".join(sentences), _FOOTNOTE_LETTERS, break_long_words=False):
+            self.write("<br>".join(lines), LEFT, self.height - 20, size=11, color=GREY)
+            self.below = _FOOTNOTE_HEIGHT * (len(lines) - 1)
 
     def to_dict(self) -> Style:
-        size = {"width": WIDTH, "height": self.height, "template": {"layout": _STYLE}}
+        margin = {"l": LEFT, "r": RIGHT, "t": 0, "b": self.below}
+        size = {"width": WIDTH, "height": self.height + self.below, "margin": margin}
+        size["template"] = {"layout": _STYLE}
         return {"data": self.data, "layout": size | self.axes | {"annotations": self.annotations}}
 
     def to_plotly(self) -> "go.Figure":

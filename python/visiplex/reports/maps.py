@@ -1,13 +1,19 @@
 """One value for each cell of a grid, as a map."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import polars as pl
 
 from visiplex.base.errors import InputError, check_choice, listing
+from visiplex.base.forks import needs_polars
 from visiplex.inputs.times import is_dated
 from visiplex.reports.canvas import Canvas, Floats, Rows, Style, padded
 from visiplex.reports.labels import plain
 from visiplex.reports.page import Page, Section
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
 # The names of coordinates, up and across, in order of preference.
 _AXES = (
@@ -33,9 +39,9 @@ def map_section(frame: pl.DataFrame, column: str, heading: str, caption: str) ->
     return Section(heading, caption, figure(frame, column)) if map_axes(frame) else None
 
 
-def page(frame: pl.DataFrame, column: str, findings: list[str]) -> Page:
+def page(frame: pl.DataFrame, column: str) -> Page:
     caption = "Each cell is one series. A blank cell has no value."
-    return Page(f"Map of {column}", findings, "", [Section(column, caption, figure(frame, column))])
+    return Page(f"Map of {column}", [], "", [Section(column, caption, figure(frame, column))])
 
 
 def figure(frame: pl.DataFrame, column: str) -> Canvas:
@@ -85,7 +91,8 @@ def _colours(column: pl.Series) -> tuple[Floats, str]:
 
 
 def _scale(title: str) -> Style:
-    bar = {"title": {"text": plain(title), "side": "right"}, "x": 0.87, "len": 0.8, "thickness": 14}
+    bar = {"title": {"text": plain(title), "side": "right"}, "len": 0.8, "thickness": 14}
+    bar["x"] = Canvas.across(870)
     plain_numbers = {"exponentformat": "power", "minexponent": 6}
     return {"colorscale": "Viridis", "colorbar": bar | plain_numbers}
 
@@ -102,3 +109,14 @@ def _without_holes(places: Floats, used: Rows) -> tuple[Floats, Rows]:
     gaps = np.flatnonzero(np.diff(places) > 1.75 * step)
     filled = np.union1d(places, np.r_[places[gaps] + step, places[gaps + 1] - step])
     return filled, np.searchsorted(filled, places)[used]
+
+
+@needs_polars
+def plot_map(frame: pl.DataFrame, column: str) -> "go.Figure":
+    """Draw one column of a result on gridded data, such as that of `features`, as a map.
+
+    Rows are placed by `lat` and `lon`, or by `y` and `x`. Each place shows its first row.
+    """
+    if not isinstance(frame, pl.DataFrame):
+        raise InputError(f"frame must be a Polars frame, not {type(frame).__name__}.")
+    return figure(frame, column).to_plotly()
