@@ -1,6 +1,6 @@
 """One series as bars, with their lines of sight."""
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -14,14 +14,27 @@ from visiplex.reports.page import Page, Section, Table
 from visiplex.reports.thinning import draw_line
 from visiplex.reports.timeline import TimeAxis, stamps
 
-if TYPE_CHECKING:
-    from visiplex.series.graph import Graph
-
 MOST_BARS = 600
 MOST_EDGES = 2000
 
 
-def figure(graph: "Graph", of_peaks: "Graph | None" = None) -> Canvas:
+@dataclass(frozen=True)
+class Drawing:
+    """What is drawn of a graph.
+
+    nodes: index, time, value and degree. edges: pairs of rows. rows: missing ones included.
+    """
+
+    nodes: pl.DataFrame
+    edges: NDArray[np.int64]
+    rows: int
+    kind: str
+    spacing: str
+    timed: bool
+    directed_or_weighted: bool = False
+
+
+def figure(graph: Drawing, of_peaks: Drawing | None = None) -> Canvas:
     canvas = Canvas(440)
     canvas.footnote(draw_graph(canvas, (70, 40, 910, 325), graph, "value", of_peaks))
     return canvas
@@ -30,9 +43,9 @@ def figure(graph: "Graph", of_peaks: "Graph | None" = None) -> Canvas:
 def draw_graph(
     canvas: Canvas,
     box: tuple[int, int, int, int],
-    graph: "Graph",
+    graph: Drawing,
     name: str,
-    of_peaks: "Graph | None" = None,
+    of_peaks: Drawing | None = None,
     axis: TimeAxis | None = None,
 ) -> list[str]:
     """Returns what was left out."""
@@ -78,13 +91,13 @@ def draw_graph(
     return left_out
 
 
-def along_of(graph: "Graph") -> str:
+def along_of(graph: Drawing) -> str:
     """The column of `nodes` along which lines of sight are straight."""
     return "index" if graph.spacing == "rows" else "time"
 
 
 def _draw_nodes(
-    panel: Panel, axis: TimeAxis, graph: "Graph", name: str, colour: str, size: float
+    panel: Panel, axis: TimeAxis, graph: Drawing, name: str, colour: str, size: float
 ) -> None:
     nodes = graph.nodes
     about = zip(_times(graph, nodes), nodes["degree"], strict=True)
@@ -102,7 +115,7 @@ def _draw_nodes(
 def _draw_edges(
     panel: Panel,
     axis: TimeAxis,
-    graph: "Graph",
+    graph: Drawing,
     nodes: pl.DataFrame,
     name: str,
     colour: str,
@@ -128,13 +141,13 @@ def _longest_by_stretch(edges: NDArray[np.int64]) -> NDArray[np.int64]:
     return np.array([some[np.abs(some[:, 1] - some[:, 0]).argmax()] for some in stretches])
 
 
-def _times(graph: "Graph", nodes: pl.DataFrame) -> list[str]:
+def _times(graph: Drawing, nodes: pl.DataFrame) -> list[str]:
     times = stamps(nodes["time"], graph.spacing == "months")
-    return [f"row {time}" for time in times] if graph._times is None else times
+    return [f"row {time}" for time in times] if not graph.timed else times
 
 
-def page(graph: "Graph", of_peaks: "Graph | None" = None) -> Page:
-    nodes, rows = graph.nodes, len(graph.degrees)
+def page(graph: Drawing, of_peaks: Drawing | None = None) -> Page:
+    nodes, rows = graph.nodes, graph.rows
     hubs = nodes.top_k(10, by=["degree", "value", "index"], reverse=[False, False, True])
     hubs = hubs.sort("degree", "value", "index", descending=[True, True, False])
     size = f"{counted(nodes.height, 'node')} and {counted(len(graph.edges), 'edge')}"
@@ -149,7 +162,7 @@ def page(graph: "Graph", of_peaks: "Graph | None" = None) -> Page:
             f"{counted(of_peaks.nodes.height, 'node')} and {counted(len(of_peaks.edges), 'edge')}"
         )
         findings.append(f"The graph of its peaks has {size}.")
-    times = None if graph._times is None else nodes["time"]
+    times = None if not graph.timed else nodes["time"]
     monthly = graph.spacing == "months"
     origin = wording.provenance(
         "one series", None, rows, times, rows - nodes.height, monthly=monthly
@@ -157,7 +170,7 @@ def page(graph: "Graph", of_peaks: "Graph | None" = None) -> Page:
     caption = (
         f"Each line joins two samples that see each other. Samples are spaced by {graph.spacing}."
     )
-    if graph.directed or graph.weight:
+    if graph.directed_or_weighted:
         caption += " Directions and weights are not drawn."
     cells = {column: wording.numbers(hubs[column]) for column in ("value", "degree")}
     table = Table({"sample": _times(graph, hubs), **cells}, words=["sample"])

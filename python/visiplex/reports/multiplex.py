@@ -13,6 +13,7 @@ from visiplex.reports.graph import draw_graph
 from visiplex.reports.labels import shortened
 from visiplex.reports.page import Page, Section
 from visiplex.reports.timeline import TimeAxis
+from visiplex.series.graph import drawing_of
 
 if TYPE_CHECKING:
     from visiplex.layers.multiplex import Multiplex
@@ -38,7 +39,7 @@ def figure(multiplex: "Multiplex") -> Canvas:
     canvas, left_out = Canvas(105 + 115 * len(names)), []
     for place, name in enumerate(shortened(names, 14)):
         box = (80, 40 + 115 * place, 900, 100)
-        left_out += draw_graph(canvas, box, excerpt.layer(place), name, axis=axis)
+        left_out += draw_graph(canvas, box, drawing_of(excerpt.layer(place)), name, axis=axis)
     for above in list(canvas.axes)[:-2:2]:
         canvas.axes[above] |= {"matches": f"x{len(names)}", "showticklabels": False, "title": {}}
     if len(names) < series:

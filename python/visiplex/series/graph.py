@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
     import rustworkx
 
+    from visiplex.reports.graph import Drawing
+
 DIRECTED = (None, "left_to_right", "top_to_bottom")
 _SIGNED = ("v_distance", "h_distance", "slope", "angle")
 WEIGHTS = (
@@ -111,7 +113,8 @@ class Graph(Result):
         """The samples as bars with their lines of sight. `peaks` adds the graph of the peaks."""
         from visiplex.reports.graph import figure
 
-        return figure(self, self._of_peaks() if peaks else None).to_plotly()
+        drawings = map(drawing_of, [self, self._of_peaks()] if peaks else [self])
+        return figure(*drawings).to_plotly()
 
     def write_html(
         self, path: str | PathLike[str], *, title: str | None = None, peaks: bool = False
@@ -119,7 +122,8 @@ class Graph(Result):
         """Write the figure and the best-connected samples as one page that works offline."""
         from visiplex.reports.graph import page
 
-        page(self, self._of_peaks() if peaks else None).write(path, title)
+        drawings = map(drawing_of, [self, self._of_peaks()] if peaks else [self])
+        page(*drawings).write(path, title)
 
     def _of_peaks(self) -> "Graph":
         nodes = self.nodes
@@ -146,6 +150,13 @@ class Graph(Result):
 
     def _preview(self) -> pl.DataFrame:
         return self.nodes
+
+
+def drawing_of(graph: Graph) -> "Drawing":
+    from visiplex.reports.graph import Drawing
+
+    traits = graph._times is not None, bool(graph.directed or graph.weight)
+    return Drawing(graph.nodes, graph.edges, len(graph._values), graph.kind, graph.spacing, *traits)
 
 
 def node_table(values: pl.Series, times: Times | None, degrees: NDArray[np.int32]) -> pl.DataFrame:
