@@ -5,6 +5,7 @@ mod arrays;
 mod events;
 mod frame;
 mod graphs;
+mod interrupts;
 mod layers;
 mod measures;
 mod models;

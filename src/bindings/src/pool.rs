@@ -10,6 +10,8 @@ use pyo3::prelude::*;
 use rayon::ThreadPool;
 use visiplex_runtime::{Error, Level, Result, Run, levels};
 
+use crate::interrupts::Listener;
+
 pyo3::import_exception!(visiplex.base.errors, InputError);
 
 /// Below this effort, waking the pool takes longer than it saves.
@@ -38,7 +40,7 @@ pub fn compute<T: Send>(
     } else if effort < SHARED_FROM {
         py.detach(guarded)
     } else {
-        let pool = pool(py)?;
+        let (pool, listener) = (pool(py)?, Listener::on_foreign_thread(py)?);
         py.detach(|| {
             pool.in_place_scope(|scope| {
                 let (sender, receiver) = mpsc::channel();
@@ -47,6 +49,9 @@ pub fn compute<T: Send>(
                 loop {
                     if let Ok(outcome) = receiver.recv_timeout(SIGNAL_INTERVAL) {
                         return PyResult::Ok(outcome);
+                    }
+                    if listener.as_ref().is_some_and(Listener::has_heard) {
+                        stop.store(true, Ordering::Relaxed);
                     }
                     Python::attach(|py| py.check_signals())
                         .inspect_err(|_| stop.store(true, Ordering::Relaxed))?;
