@@ -166,6 +166,13 @@ fn penetrations(
     compute(py, effort, |run| visibility::penetrations(&view.series(0)?, &rule, edges, run, out))
 }
 
+/// The values of one series as floats, with the ties that rounding broke.
+#[pyfunction]
+fn restored<'py>(py: Python<'py>, samples: Samples<'_>) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    let view = samples.view()?;
+    Ok(PyArray1::from_vec(py, compute(py, view.rows(), |run| view.series(0)?.restored(run))?))
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(degrees, module)?)?;
     module.add_function(wrap_pyfunction!(short_degrees, module)?)?;
@@ -173,5 +180,6 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(edges, module)?)?;
     module.add_function(wrap_pyfunction!(point_downhill, module)?)?;
     module.add_function(wrap_pyfunction!(weigh, module)?)?;
+    module.add_function(wrap_pyfunction!(restored, module)?)?;
     module.add_function(wrap_pyfunction!(penetrations, module)?)
 }

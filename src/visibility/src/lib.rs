@@ -9,6 +9,7 @@ mod decimal;
 mod degrees;
 mod edges;
 mod horizontal;
+mod lattice;
 mod measures;
 mod natural;
 mod overlap;
