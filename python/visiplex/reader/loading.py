@@ -2,10 +2,11 @@
 
 import logging
 import os
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Unpack
+from typing import Generic, TypeAlias, TypeVar, Unpack
 
 import polars as pl
 from polars.exceptions import PanicException, PolarsError
@@ -16,21 +17,34 @@ from visiplex.reader.binary import read_binary, scan_parquet
 from visiplex.reader.codes import blank_codes
 from visiplex.reader.grids import tabulate
 from visiplex.reader.large import scan_text
-from visiplex.reader.options import Options, ReadOptions
+from visiplex.reader.options import DataFile, Options, ReadOptions
 from visiplex.reader.sheets import WORKBOOK_MAGIC, read_sheet
 from visiplex.reader.sources import open_source
 from visiplex.reader.table import Table
 from visiplex.reader.text import decode, split_rows
 from visiplex.reader.timeline import arrange
 
+_Frame = TypeVar("_Frame", pl.DataFrame, pl.LazyFrame)
+
 
 @dataclass(frozen=True)
-class Loaded:
+class Contents(Generic[_Frame]):
     """A file's frame, the name of its time column, and what was missing or left out."""
 
-    frame: pl.DataFrame
+    frame: _Frame
     time: str | None
     notes: tuple[str, ...]
+    doubts: dict[str, str] = field(default_factory=dict)  # why a column must not be used
+
+    def check(self, columns: Iterable[str | None]) -> None:
+        """Refuse the first of these columns that is in doubt."""
+        for name in columns:
+            if name in self.doubts:
+                raise InputError(self.doubts[name])
+
+
+Loaded: TypeAlias = Contents[pl.DataFrame]
+Scanned: TypeAlias = Contents[pl.LazyFrame]
 
 
 @fork_safe
@@ -61,10 +75,8 @@ def read(path: str | os.PathLike[str], **options: Unpack[ReadOptions]) -> pl.Dat
 
 def load(path: str | os.PathLike[str], **options: Unpack[ReadOptions]) -> Loaded:
     """Like `read`, but also return the time column's name and the notes."""
-    checked = Options(**options)
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"path must be text or a Path, not {type(path).__name__}.")
-    name = os.fsdecode(path)
+    file = DataFile(path, **options)
+    name, checked = file.path, file.options
     try:
         return _load(name, checked)
     except (OSError, ValueError, PolarsError, PanicException) as error:
@@ -74,6 +86,15 @@ def load(path: str | os.PathLike[str], **options: Unpack[ReadOptions]) -> Loaded
         shown = "standard input" if name == "-" else name if name.isprintable() else repr(name)
         place = ", " if cause.startswith(("line ", "row ")) else ": "
         raise InputError(shown + place + cause) from error
+
+
+def scan(path: str | os.PathLike[str], **options: Unpack[ReadOptions]) -> Scanned | None:
+    """Like `load`, but a query in the stored order of rows. None unless the data is Parquet."""
+    file = DataFile(path, **options)
+    if not (Path(file).is_dir() or Path(file).suffix.lower() in (".parquet", ".pq")):
+        return None
+    loaded = load(file)
+    return Contents(loaded.frame.lazy(), loaded.time, loaded.notes, loaded.doubts)
 
 
 def _load(path: str, options: Options) -> Loaded:
@@ -114,4 +135,4 @@ def without_codes(frame: pl.DataFrame, time: str | None) -> pl.DataFrame:
 
 def _finish(table: Table, options: Options) -> Loaded:
     time = arrange(table, options)
-    return Loaded(table.frame, time, tuple(table.notes))
+    return Contents(table.frame, time, tuple(table.notes))

@@ -1,10 +1,12 @@
 """The options that settle what a file leaves open."""
 
+import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
-from typing import TypedDict
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
 
 from visiplex.base.errors import InputError, check_choice, check_count
 from visiplex.reader.spellings import as_float
@@ -56,6 +58,7 @@ class Options:
                 check_count(f"{option}=", given, least=1)
         if not all(isinstance(mark, str | Real) for mark in self._missing):
             raise InputError(f"missing= must be words or numbers, not {self.missing!r}.")
+        object.__setattr__(self, "missing", tuple(self._missing))
 
     @property
     def _missing(self) -> list[object]:
@@ -73,3 +76,31 @@ class Options:
     def codes(self) -> set[float]:
         """The numbers that the user calls missing."""
         return {code for mark in self._missing if (code := as_float(str(mark))) is not None}
+
+
+@dataclass(frozen=True, init=False)
+class DataFile:
+    """A path with the options of `read`. It serves wherever a path does."""
+
+    path: str
+    options: Options
+
+    def __init__(self, path: str | os.PathLike[str], **options: Unpack[ReadOptions]) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(f"path must be text or a Path, not {type(path).__name__}.")
+        earlier = path.options if isinstance(path, DataFile) else Options()
+        given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
+        object.__setattr__(self, "path", os.fsdecode(path))
+        object.__setattr__(self, "options", replace(earlier, **given))
+
+    def __fspath__(self) -> str:
+        return self.path
+
+    def __str__(self) -> str:
+        if self.path == "-":
+            return "standard input"
+        return self.path if self.path.isprintable() else repr(self.path)
+
+    @property
+    def name(self) -> str:
+        return str(self) if self.path == "-" else Path(self.path).name
