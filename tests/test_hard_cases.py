@@ -2,19 +2,21 @@
 
 import multiprocessing
 import os
-import signal
 import subprocess
 import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import polars as pl
 import pytest
 
 import visiplex as vx
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and fork")
 MARKET = vx.models.market(stocks=4, years=2, seed=0).drop("crisis")
+SCANNABLE = MARKET.rechunk().lazy()
+CHUNKED = pl.concat(list(MARKET.iter_slices(997)), rechunk=False)
 
 
 def python(script, **environment):
@@ -42,52 +44,153 @@ def answers(seed):
     ]
 
 
-BOWL = np.linspace(-1, 1, 2_000_000) ** 2
-
-
 # Each of these would run for many minutes.
+ENDLESS = {
+    "degrees": "vx.degrees(bowl, penetrable=1000)",
+    "stream": "vx.Stream(penetrable=1).push(bowl)",
+    "features": "vx.features(bowl[::200])",
+    "extremes": "vx.extremes(bowl, baseline=None)",
+    "multiplex": "vx.multiplex(bowl.reshape(-1, 2), kind='natural')",
+    "snapshots": "vx.snapshots(bowl.reshape(-1, 2), every=10**6, kind='natural')",
+    "over": "groups.select(degree.over('group'))",
+    "streaming": "groups.lazy().select(degree).collect(engine='streaming')",
+    "centrality": "vx.extremes(noise, rank_by='betweenness')",
+}
+
+
 @posix
-@pytest.mark.parametrize(
-    "call",
-    [
-        lambda: vx.degrees(BOWL),
-        lambda: vx.degrees(BOWL, penetrable=1000),
-        lambda: vx.Stream().push(BOWL),
-        lambda: vx.features(BOWL[::200]),
-        lambda: vx.extremes(BOWL),
-        lambda: vx.multiplex(BOWL.reshape(-1, 2), kind="natural"),
-        lambda: vx.snapshots(BOWL.reshape(-1, 2), every=10**6, kind="natural"),
-    ],
-    ids=["degrees", "penetrable", "stream", "features", "extremes", "multiplex", "snapshots"],
-)
-def test_ctrl_c_stops_a_long_call_and_the_next_one_works(call):
-    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    signal.setitimer(signal.ITIMER_REAL, 0.4)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            call()
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, before)
-    assert vx.degrees(-BOWL).max() == 2
+@pytest.mark.slow
+@pytest.mark.parametrize("call", ENDLESS.values(), ids=ENDLESS)
+def test_ctrl_c_stops_a_long_call_within_a_second_and_the_next_one_works(call):
+    shown = python(f"""
+        import os, signal, threading, time, polars as pl
+        bowl, noise = np.linspace(-1, 1, 2_000_000) ** 2, np.random.default_rng(0).random(50_000)
+        groups = pl.DataFrame({{"group": np.arange(len(bowl)) % 4, "value": bowl}})
+        degree = pl.col("value").vx.degree(penetrable=1)
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # as a notebook does
+        threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+        pressed = time.monotonic() + 0.5
+        try:
+            {call}
+        except KeyboardInterrupt:
+            print(time.monotonic() - pressed, vx.degrees(-bowl).max())
+    """)
+    delay, degree = map(float, shown.split())
+    assert delay < 1
+    assert degree == 2
 
 
+@pytest.mark.slow
 def test_many_threads_agree():
     expected = [answers(0), answers(1)]
     with ThreadPoolExecutor(8) as threads:
         assert list(threads.map(answers, [0, 1] * 4)) == expected * 4
 
 
-@posix
-@pytest.mark.filterwarnings("ignore:.*fork")
-def test_a_forked_child_agrees_with_its_parent():
-    expected = answers(0)
+def assert_works_in_a_forked_child(function, *arguments):
+    expected = function(*arguments)
     with multiprocessing.get_context("fork").Pool(1) as children:
-        assert children.apply_async(answers, [0]).get(60) == expected
+        assert children.apply_async(function, arguments).get(60) == expected
+
+
+def parts_of_results(folder):
+    study, report = vx.snapshots(MARKET), vx.extremes(MARKET, value="SIM01")
+    graph = vx.graph(MARKET["SIM01"].to_numpy()[:50])
+    report.write_html(folder / "report.html")
+    return [
+        study.pairs.rows(),
+        report.ranks.rows(),
+        list(graph.to_networkx().edges),
+        [repr(study), repr(report), repr(graph)],
+        (folder / "report.html").read_text("utf-8"),
+    ]
+
+
+def large_frames(folder):
+    """Polars hands only larger jobs to its threads."""
+    return [
+        vx.snapshots(CHUNKED).summary.rows(),
+        vx.features(SCANNABLE).rows(),
+        vx.read(folder / "market.csv").shape,
+    ]
+
+
+def dated_arrays():
+    values, days = MARKET["SIM01"].to_numpy()[:500], np.datetime64("2020-01-01") + np.arange(500)
+    return [
+        vx.degrees(values, times, max_span=span).tolist()
+        for times in (days, days.astype("M8[s]"), np.datetime64("2020-01") + np.arange(500))
+        for span in (None, "3d")
+    ]
+
+
+@posix
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_agrees_with_its_parent(tmp_path):
+    MARKET.write_csv(tmp_path / "market.csv")
+    assert_works_in_a_forked_child(answers, 0)
+    assert_works_in_a_forked_child(parts_of_results, tmp_path)
+    assert_works_in_a_forked_child(large_frames, tmp_path)
+    assert_works_in_a_forked_child(dated_arrays)
+    with multiprocessing.get_context("fork").Pool(1) as children:
+        (frame,) = children.map_async(vx.read, [tmp_path / "market.csv"]).get(60)
+        assert frame.shape == MARKET.shape
         with pytest.raises(vx.InputError, match="needs two series"):
             children.apply_async(vx.snapshots, [[1, 2]]).get(60)
 
 
+@posix
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "call",
+    [
+        "vx.degrees(values, days.astype(str).tolist())",
+        "vx.degrees(values, pd.DatetimeIndex(days).tz_localize('Europe/Berlin'), max_span='3d')",
+        "vx.graph(values, pl.Series(days), max_span='1mo').nodes",
+        "vx.Stream().push(values, pl.Series(days))",
+        "vx.degrees(frame)",
+        "vx.features(chunked.lazy())",
+        "vx.models.market(stocks=2, years=1), vx.models.warming()",
+        "vx.irreversibility(values)",
+        "vx.plot_map(frame.rename({'a': 'lat', 'b': 'lon'}), 'lat')",
+    ],
+)
+def test_in_a_forked_child_anything_else_works_or_names_spawn(call):
+    shown = python(f"""
+        import os, signal, pandas as pd, polars as pl
+        values, days = np.random.default_rng(0).random(9000), np.arange(9000).astype("M8[D]")
+        frame = pl.DataFrame({{"a": values, "b": np.arange(9000)}}).sort("a")
+        chunked = pl.concat([frame, frame], rechunk=False)
+        if os.fork():
+            raise SystemExit(os.waitstatus_to_exitcode(os.wait()[1]))
+        signal.alarm(20)
+        try:
+            {call}
+            print("works", flush=True)
+        except RuntimeError as error:
+            print(error, flush=True)
+        os._exit(0)
+    """)
+    assert shown == "works\n" or '"spawn"' in shown
+
+
+@posix
+@pytest.mark.slow
+def test_a_child_may_import_the_package_after_the_fork():
+    script = """
+        import os, signal, numpy as np, polars as pl
+        frame = pl.DataFrame({"a": np.random.default_rng(0).random(100_000)}).sort("a")
+        if os.fork():
+            raise SystemExit(os.waitstatus_to_exitcode(os.wait()[1]))
+        signal.alarm(20)
+        import visiplex as vx
+        os._exit(vx.extremes(frame).ranks.height != frame.height)
+    """
+    assert subprocess.run([sys.executable, "-c", textwrap.dedent(script)]).returncode == 0
+
+
+@pytest.mark.slow
 def test_every_thread_count_and_instruction_set_agrees():
     script = """
         import hashlib, pickle
@@ -101,6 +204,7 @@ def test_every_thread_count_and_instruction_set_agrees():
     assert len({python(script, RAYON_NUM_THREADS=n, VISIPLEX_SIMD=simd) for n, simd in setups}) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory")
 def test_past_a_limit_the_answer_is_a_refusal_under_a_memory_cap():
     shown = python("""

@@ -11,6 +11,16 @@ class InputError(ValueError):
     """The data or an option cannot be used. The message gives the cause and the place."""
 
 
+class ForkError(RuntimeError):
+    """Raised in place of a call to Polars that would never return."""
+
+    def __str__(self) -> str:
+        return (
+            "This needs Polars, which cannot run in a process that was forked after using it. "
+            'Start workers with "spawn", as in multiprocessing.get_context("spawn").'
+        )
+
+
 def listing(names: Iterable[object], most: int = 12) -> str:
     """Quote names for a message, cutting a long list short."""
     quoted = [repr(name) for name in names]

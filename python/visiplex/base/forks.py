@@ -12,6 +12,8 @@ from functools import partial, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
+from visiplex.base.errors import ForkError
+
 _Options = ParamSpec("_Options")
 _Result = TypeVar("_Result")
 
@@ -47,10 +49,7 @@ def fork_safe_member(name: str, function: Callable[..., Any], method: bool) -> C
 def require_polars() -> None:
     """Fail at once where Polars would hang."""
     if _polars_hangs:
-        raise RuntimeError(
-            "This needs Polars, which cannot run in a process that was forked after using it. "
-            'Start workers with "spawn", as in multiprocessing.get_context("spawn").'
-        )
+        raise ForkError
 
 
 def needs_polars(function: Callable[_Options, _Result]) -> Callable[_Options, _Result]:

@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from visiplex.base.pickling import dumps
+
 _Result = TypeVar("_Result")
 
 _process: subprocess.Popen[bytes] | None = None
@@ -19,7 +21,7 @@ _lock = threading.Lock()
 def in_helper(function: Callable[..., _Result], *arguments: Any) -> _Result:
     """Make a call in the helper, which starts on first use and ends with this process or Ctrl-C."""
     global _process
-    request = pickle.dumps((Path.cwd(), function, arguments))
+    request = dumps((Path.cwd(), function, arguments))
     with _lock:
         process = _process if _process is not None and _process.poll() is None else _start()
         assert process.stdin
@@ -66,9 +68,9 @@ def _answer(request: bytes) -> bytes:
     try:
         folder, function, arguments = pickle.loads(request)
         os.chdir(folder)
-        return pickle.dumps((function(*arguments), None))
+        return dumps((function(*arguments), None))
     except Exception as error:
-        return pickle.dumps((None, error))
+        return dumps((None, error))
 
 
 def _forget() -> None:
