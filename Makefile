@@ -6,11 +6,19 @@ SOURCES := Cargo.toml Cargo.lock pyproject.toml $(shell find src -name '*.rs' -o
 export PYO3_PYTHON := $(BIN)/python
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint test-rust test-python test-packages bench fuzz test-emulated
+.PHONY: demo check test lint test-rust test-python test-packages bench fuzz test-emulated
 .NOTPARALLEL:
 
 demo: .venv/built
 	$(BIN)/visiplex demo
+
+# For daily work: about a minute.
+check: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	cargo fmt --all --check
+	$(BIN)/pytest -q -x -n auto -m "not slow"
 
 test: lint test-rust test-packages test-python
 

@@ -23,4 +23,8 @@ uv venv --quiet --python "$root/.venv/bin/python" newest
 CARGO_TARGET_DIR="$root/target/sdist" uv pip install --quiet --python newest "$root"/dist/*.tar.gz
 newest/bin/visiplex demo >demo.txt
 test -s visiplex-demo/extremes.html
+
+# With no extra there is no pandas or pyarrow, and an empty PYTHONTZPATH hides the system's zones.
+uv pip install --quiet --python newest --no-deps --reinstall "$root"/dist/*.whl
+PYTHONTZPATH="" newest/bin/python "$root/tests/bare.py"
 echo "The wheel and the sdist both run the demo."

@@ -20,8 +20,8 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-python@v6
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - uses: PyO3/maturin-action@v1
@@ -37,10 +37,10 @@ jobs:
           PYTHONUTF8: "1"
         run: |
           python -m pip install --upgrade pip
-          python -m pip install --group dev "$(echo dist/*.whl)[dask,excel,igraph,networkx,sklearn]"
+          python -m pip install --group dev "$(echo dist/*.whl)[dask,excel,igraph,images,networkx,sklearn,xarray]"
           visiplex demo
           python -m pytest -q
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: wheel-${{ matrix.os }}
           path: dist
@@ -48,10 +48,10 @@ jobs:
   checks:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - name: Lint, and build and install the sdist
         run: make lint test-packages
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: sdist
           path: dist/*.tar.gz

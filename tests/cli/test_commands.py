@@ -10,6 +10,7 @@ import pytest
 
 import visiplex as vx
 
+pytestmark = pytest.mark.slow
 MARKET = vx.models.market(stocks=3, years=1, bars=1, seed=0).drop("crisis")
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 TABLES, IMAGES = (".csv", ".parquet"), (".png", ".svg", ".pdf")
 # A spreadsheet takes a cell that starts with = + - or @ for a formula, even after blanks, unless a
 # quote comes first. Where it parts columns by semicolons or tabs, a cell may start within a name.
-_FORMULA = r"""(^|[;\t\r\n])([\s"]*[=+\-@])|^([\t\r])"""
+_FORMULA = r"""((?:^|[;\t\r\n])[\s"]*)([=+\-@])"""
 _ROWS_A_WRITE = 100_000
 
 
@@ -120,7 +120,7 @@ def _as_text(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _as_cells(column: pl.Series) -> pl.Series:
     if column.dtype == pl.Duration:
-        column = column.dt.total_seconds(fractional=True)
+        column = column.dt.total_seconds(fractional=True).round(9)
     elif column.dtype == pl.List:
         column = column.cast(pl.List(pl.String)).list.join(", ")
     if column.dtype in (pl.String, pl.Categorical, pl.Enum):
@@ -129,7 +129,7 @@ def _as_cells(column: pl.Series) -> pl.Series:
 
 
 def _no_formulas(texts: pl.Series) -> pl.Series:
-    return texts.str.replace_all(_FORMULA, "${1}'${2}${3}")
+    return texts.str.replace_all(_FORMULA, "${1}'${2}").str.replace(r"^[\t\r]", "'$0")
 
 
 def _write_image(figure: "go.Figure", ending: str, path: Path) -> None:
