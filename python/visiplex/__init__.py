@@ -13,7 +13,7 @@ from visiplex.base import forks as _forks  # noqa: F401
 from visiplex import expressions as expressions
 from visiplex._core import __version__
 from visiplex.base.errors import InputError
-from visiplex.reader import read
+from visiplex.reader import DataFile, read
 from visiplex.series.degrees import degrees
 
 if TYPE_CHECKING:
@@ -54,6 +54,7 @@ else:
 
 
 __all__ = [
+    "DataFile",
     "Extremes",
     "Graph",
     "InputError",

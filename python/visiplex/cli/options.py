@@ -11,8 +11,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from visiplex.inputs.frames import from_file, from_files
-from visiplex.reader import load
+from visiplex.reader import DataFile
 from visiplex.series.rule import Kind, Span
 
 _COLUMNS, _FILE = "Columns", "Reading the file"
@@ -86,10 +85,8 @@ class Reading:
         }
         if self.sheet is not None and self.sheet.isdecimal():
             options["sheet"] = int(self.sheet)
-        data: Any = paths[0] if len(paths) == 1 else paths
-        if options:
-            files = {path: load(path, time=self.time, **options) for path in paths}
-            data = from_files(files, value) if len(paths) > 1 else from_file(*files.popitem())
+        files = [DataFile(path, **options) for path in paths]
+        data = files[0] if len(files) == 1 else files
         return {"data": data, "exclude": names(self.exclude), **shared}
 
 
