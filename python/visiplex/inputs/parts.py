@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -39,6 +39,12 @@ class Timeline:
     source: str | None
     notes: tuple[str, ...] = ()
     from_array: bool = False
+    coordinates: pl.DataFrame | None = None
+
+    @property
+    def rows_a_batch(self) -> int:
+        """How many rows to ask for at a time."""
+        return 24_000_000 // max(len(self.names), 1)
 
 
 @dataclass(frozen=True)
@@ -98,6 +104,22 @@ class OnDisk:
         within = pl.col(times.name).is_between(low, high)
         row = times.to_physical().search_sorted(first, "left")
         return replace(self.query, frame=frame.filter(within)), row
+
+
+Parts: TypeAlias = InMemory | OnDisk
+
+
+def open_parts(
+    data: Any, *, for_workers: bool, transform: Any, axis: int, resample: Any = None, **roles: Any
+) -> Parts:
+    """The data of a study, to be read in parts. The keywords are those of `load_table`."""
+    if resample is not None:
+        raise InputError("resample= is not supported.")
+    lazy = transform is None and axis == 0
+    parts = on_disk(data, **roles, even_if_small=for_workers) if lazy else None
+    return parts or InMemory(
+        load_table(data, **roles, transform=transform, axis=axis, scan_finite=False)
+    )
 
 
 def on_disk(
