@@ -12,18 +12,18 @@ use numpy::{Element, PyArray1, PyReadwriteArray1};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
-use visiplex_runtime::{ones, pieces};
+use visiplex_runtime::{Result, collected, filled, ones, pieces, reserve};
 use visiplex_visibility::{Clock, Series, Values};
 
-use crate::pool::compute;
+use crate::pool::{compute, raise};
 
 /// Rows that one thread copies at a time.
 const BLOCK: usize = 16384;
 
 /// One column, in as many chunks as Polars keeps it.
 pub struct Column {
-    kind: DataType,
-    chunks: Vec<ArrayRef>,
+    pub kind: DataType,
+    pub chunks: Vec<ArrayRef>,
     /// The first row of each chunk, and then the number of rows.
     starts: Vec<usize>,
 }
@@ -31,8 +31,19 @@ pub struct Column {
 impl<'a, 'py> FromPyObject<'a, 'py> for Column {
     type Error = PyErr;
 
-    /// Takes a Polars series. Exporting its frame instead would copy all the chunks into one.
+    /// Takes a Polars series of a type that the kernels read.
     fn extract(series: Borrowed<'a, 'py, PyAny>) -> PyResult<Self> {
+        let column = Self::of_any_type(&series)?;
+        match column.kind {
+            DataType::Float64 | DataType::Float32 | DataType::Int64 | DataType::Int32 => Ok(column),
+            _ => Err(column.needs_cast()),
+        }
+    }
+}
+
+impl Column {
+    /// Takes a Polars series. Exporting its frame instead would copy all the chunks into one.
+    pub fn of_any_type(series: &Bound<'_, PyAny>) -> PyResult<Self> {
         let failed = |error: ArrowError| PyTypeError::new_err(error.to_string());
         let capsule = series.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?;
         let stream =
@@ -42,12 +53,6 @@ impl<'a, 'py> FromPyObject<'a, 'py> for Column {
         #[allow(unsafe_code)]
         let reader = unsafe { ArrayStreamReader::from_raw(stream.as_ptr()) }.map_err(failed)?;
         let kind = reader.field().data_type().clone();
-        if !matches!(
-            kind,
-            DataType::Float64 | DataType::Float32 | DataType::Int64 | DataType::Int32
-        ) {
-            return Err(PyTypeError::new_err(format!("a column of {kind} must be cast first")));
-        }
         let mut column = Self { kind, chunks: Vec::new(), starts: vec![0] };
         for chunk in reader {
             let chunk = chunk.map_err(failed)?;
@@ -56,22 +61,67 @@ impl<'a, 'py> FromPyObject<'a, 'py> for Column {
         }
         Ok(column)
     }
-}
 
-impl Column {
+    pub fn needs_cast(&self) -> PyErr {
+        PyTypeError::new_err(format!("a column of {} must be cast first", self.kind))
+    }
+
     pub fn rows(&self) -> usize {
         self.starts[self.chunks.len()]
     }
 
     /// Some rows as an evenly spaced series. They are copied only if they straddle chunks.
-    pub fn series(&self, rows: Range<usize>) -> Series<'_> {
+    pub fn read(&self, rows: Range<usize>) -> Result<Series<'_>> {
         let values = match self.kind {
-            DataType::Float64 => Values::Doubles(self.values::<Float64Type>(&rows)),
-            DataType::Float32 => Values::Singles(self.values::<Float32Type>(&rows)),
-            DataType::Int64 => Values::Longs(self.values::<Int64Type>(&rows)),
-            _ => Values::Ints(self.values::<Int32Type>(&rows)),
+            DataType::Float64 => Values::Doubles(self.values::<Float64Type>(&rows)?),
+            DataType::Float32 => Values::Singles(self.values::<Float32Type>(&rows)?),
+            DataType::Int64 => Values::Longs(self.values::<Int64Type>(&rows)?),
+            _ => Values::Ints(self.values::<Int32Type>(&rows)?),
         };
-        Series { values, masked: self.nulls(&rows).map(Cow::from), clock: Clock::Rows }
+        Ok(Series { values, masked: self.nulls(&rows)?.map(Cow::from), clock: Clock::Rows })
+    }
+
+    /// Like [`Self::read`], but panics if memory is short.
+    pub fn series(&self, rows: Range<usize>) -> Series<'_> {
+        self.read(rows).expect("there is memory for the rows")
+    }
+
+    /// Some rows, with `blank` for each null.
+    pub fn filled<T: ArrowPrimitiveType>(
+        &self,
+        rows: Range<usize>,
+        blank: T::Native,
+    ) -> Result<Cow<'_, [T::Native]>> {
+        let mut values = self.values::<T>(&rows)?;
+        self.each_null(&rows, |row| values.to_mut()[row] = blank);
+        Ok(values)
+    }
+
+    /// Some rows of a column of floats, with NaN for each null.
+    pub fn doubles(&self, rows: Range<usize>) -> Result<Cow<'_, [f64]>> {
+        if self.kind == DataType::Float64 {
+            return self.filled::<Float64Type>(rows, f64::NAN);
+        }
+        collected(self.filled::<Float32Type>(rows, f32::NAN)?.iter().map(|&x| x.into()))
+            .map(Cow::from)
+    }
+
+    /// Some rows, gathered from the `part` of each chunk that holds any.
+    pub fn joined<'a, T: Clone>(
+        &'a self,
+        rows: &Range<usize>,
+        part: impl Fn(&'a ArrayRef, Range<usize>) -> Cow<'a, [T]>,
+    ) -> Result<Cow<'a, [T]>> {
+        let mut joined = Vec::new();
+        for (chunk, own) in self.parts(rows) {
+            if own.len() == rows.len() {
+                return Ok(part(chunk, own));
+            }
+            let wanted = rows.len() - joined.len();
+            reserve(&mut joined, wanted)?;
+            joined.extend_from_slice(&part(chunk, own));
+        }
+        Ok(joined.into())
     }
 
     /// Each chunk that holds some of `rows`, and which of its own rows those are.
@@ -83,12 +133,8 @@ impl Column {
         self.chunks[first..].iter().zip(bounds.map(within))
     }
 
-    fn values<T: ArrowPrimitiveType>(&self, rows: &Range<usize>) -> Cow<'_, [T::Native]> {
-        let parts: Vec<_> = self
-            .parts(rows)
-            .map(|(chunk, rows)| &chunk.as_primitive::<T>().values()[rows])
-            .collect();
-        if let [only] = parts[..] { only.into() } else { parts.concat().into() }
+    fn values<T: ArrowPrimitiveType>(&self, rows: &Range<usize>) -> Result<Cow<'_, [T::Native]>> {
+        self.joined(rows, |chunk, rows| chunk.as_primitive::<T>().values()[rows].into())
     }
 
     fn unpack<T: ArrowPrimitiveType<Native: Element>>(
@@ -100,19 +146,21 @@ impl Column {
         let blocks = out.as_slice_mut()?.chunks_mut(BLOCK).zip(pieces(0..self.rows(), BLOCK));
         compute(array.py(), self.rows(), |run| {
             run.each(blocks, |(out, rows)| {
-                out.copy_from_slice(&self.values::<T>(&rows));
+                out.copy_from_slice(&self.values::<T>(&rows)?);
                 self.each_null(&rows, |row| out[row] = blank);
                 Ok(())
             })
         })
     }
 
-    fn nulls(&self, rows: &Range<usize>) -> Option<Vec<bool>> {
+    fn nulls(&self, rows: &Range<usize>) -> Result<Option<Vec<bool>>> {
         let mut masked = None;
         self.each_null(rows, |row| {
-            masked.get_or_insert_with(|| vec![false; rows.len()])[row] = true
+            if let Ok(masked) = masked.get_or_insert_with(|| filled(rows.len(), false)) {
+                masked[row] = true;
+            }
         });
-        masked
+        masked.transpose()
     }
 
     /// Visits the nulls among some rows, counted from the first of them.
@@ -146,7 +194,7 @@ fn unpack<'py>(
         _ => column.unpack::<Int32Type>(&values, 0)?,
     }
     let masked = column.kind.is_integer().then(|| column.nulls(&(0..column.rows())));
-    Ok(masked.flatten().map(|masked| PyArray1::from_vec(py, masked)))
+    Ok(masked.transpose().map_err(raise)?.flatten().map(|masked| PyArray1::from_vec(py, masked)))
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {

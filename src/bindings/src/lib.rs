@@ -13,7 +13,7 @@ mod options;
 mod pool;
 mod stale;
 mod stream;
-mod times;
+mod tables;
 mod windows;
 
 use pyo3::prelude::*;
@@ -29,6 +29,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     models::register(module)?;
     pool::register(module)?;
     stream::register(module)?;
-    times::register(module)?;
+    tables::register(module)?;
     windows::register(module)
 }
