@@ -48,7 +48,7 @@ def answers(seed):
 ENDLESS = {
     "degrees": "vx.degrees(bowl, penetrable=1000)",
     "stream": "vx.Stream(penetrable=1).push(bowl)",
-    "features": "vx.features(bowl[::200])",
+    "features": "vx.features(bowl[::200], penetrable=1)",
     "extremes": "vx.extremes(bowl, baseline=None)",
     "multiplex": "vx.multiplex(bowl.reshape(-1, 2), kind='natural')",
     "snapshots": "vx.snapshots(bowl.reshape(-1, 2), every=10**6, kind='natural')",

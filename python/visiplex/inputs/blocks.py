@@ -44,11 +44,16 @@ class _Loaded:
 
 
 def study_blocks(
-    study: Callable[[Table, bool], _Result], data: Any, executor: Executor | None, **keywords: Any
+    study: Callable[[Table, bool], _Result],
+    data: Any,
+    executor: Executor | None,
+    whole: bool = False,
+    **keywords: Any,
 ) -> BlockResults[_Result]:
     """Call `study(table, large)` on each block. The keywords are those of `load_table`.
 
     With `large`, all the blocks may not fit in memory, so a result must keep none of the values.
+    With `whole`, a study that needs all series at once gets them in one block.
     """
     check_executor(executor)
     table = load_table(data, **keywords)

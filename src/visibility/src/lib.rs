@@ -23,7 +23,7 @@ mod weights;
 
 pub use degrees::degrees;
 pub use edges::Links;
-pub use measures::{MEASURES, measures};
+pub use measures::*;
 pub use overlap::{Overlap, edge_overlap};
 pub use rule::{Direction, Kind, Rule, Span};
 pub use series::{Clock, Series, Values};
