@@ -1,7 +1,6 @@
 """The Polars namespace: `pl.col("price").vx.degree()`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -9,31 +8,13 @@ from numpy.typing import NDArray
 
 from visiplex import _core
 from visiplex.base.errors import InputError, check_choice, check_count
-from visiplex.describe.measures import measure
-from visiplex.inputs.table import Samples
+from visiplex.describe.batch import Batch, steps_a_unit
+from visiplex.describe.measures import MEASURES, plan_of
 from visiplex.inputs.times import SPACINGS, Spacing, as_times, clock_of
 from visiplex.inputs.values import column_values
-from visiplex.series.rule import DIRECTIONS, Direction, Kind, Rule, Span, rule_of, span_of
+from visiplex.series.rule import DIRECTIONS, Direction, Kind, Span, rule_of, span_of
 
 Column = str | pl.Expr
-
-
-@dataclass(frozen=True)
-class _Groups:
-    """All the groups of one column, end to end."""
-
-    samples: Samples
-    rule: Rule
-    bounds: NDArray[np.int64]
-
-    def degrees(self, direction: Direction = "both") -> NDArray[np.int32]:
-        out = np.empty(len(self.samples[0]), np.int32)
-        _core.stretch_degrees(self.samples, self.rule, direction, self.bounds, out)
-        return out
-
-    def missing(self) -> NDArray[np.bool_]:
-        values, mask, _ = self.samples
-        return np.isnan(values) if mask is None else mask
 
 
 @pl.api.register_expr_namespace("vx")
@@ -60,15 +41,15 @@ class VisiplexNamespace:
         """The degree of each row, null where its value is missing."""
         check_choice("direction", direction, DIRECTIONS)
 
-        def of_groups(groups: _Groups) -> pl.Series:
-            degrees = pl.Series(groups.degrees(direction))
-            return _regrouped(
-                degrees.scatter(np.flatnonzero(groups.missing()), None), groups.bounds
-            )
+        rule_of(kind, penetrable, max_span if times is None else None)
+        if max_span is not None:
+            span_of(max_span)
 
-        lists = _map(
-            [self._expr], times, of_groups, pl.List(pl.Int32), kind, penetrable, max_span, spacing
-        )
+        def of_groups(groups: Batch) -> pl.Series:
+            degrees = pl.Series(_degrees(groups, kind, direction, penetrable, max_span))
+            return _regrouped(_null_where_missing(degrees, groups), groups.stretches)
+
+        lists = _map([self._expr], times, spacing, of_groups, pl.List(pl.Int32))
         return lists.explode(empty_as_null=False)
 
     def measure(
@@ -82,15 +63,18 @@ class VisiplexNamespace:
         spacing: Spacing | None = None,
     ) -> pl.Expr:
         """One value for the group: any column of `visiplex.features`, such as "motif_02"."""
-        check_choice("name", name, _core.MEASURES)
-
-        def of_groups(groups: _Groups) -> pl.Series:
-            values = measure(groups.samples, groups.rule, groups.bounds)
-            return pl.Series(values[:, _core.MEASURES.index(name)], nan_to_null=True)
-
-        return _map(
-            [self._expr], times, of_groups, pl.Float64(), kind, penetrable, max_span, spacing
+        check_choice("name", name, MEASURES)
+        plan = plan_of(
+            kind, None, name, penetrable=penetrable, max_span=max_span, always=("nodes",)
         )
+
+        if times is None:
+            rule_of(kind, penetrable, max_span)
+
+        def of_groups(groups: Batch) -> pl.Series:
+            return pl.Series(plan.measure(groups)[:, -1], nan_to_null=True)
+
+        return _map([self._expr], times, spacing, of_groups, pl.Float64())
 
     def mean_degree(self, times: Column | None = None, kind: Kind = "natural") -> pl.Expr:
         return self.measure("mean_degree", times, kind)
@@ -121,46 +105,39 @@ class VisiplexNamespace:
         """The mutual information of the degrees of two columns; null with too few shared rows."""
         min_rows = check_count("min_rows", min_rows, 2)
 
-        def of_groups(ours: _Groups, theirs: _Groups) -> pl.Series:
-            a, b = ours.degrees(), theirs.degrees()
+        rule_of(kind)
+
+        def of_groups(ours: Batch, theirs: Batch) -> pl.Series:
+            a, b = _degrees(ours, kind), _degrees(theirs, kind)
             values = [
                 _core.cross(a[None, start:end], b[None, start:end], min_rows)[0]
                 if end > start
                 else np.nan
-                for start, end in ours.bounds.tolist()
+                for start, end in ours.stretches.tolist()
             ]
             return pl.Series(np.array(values, dtype=np.float64), nan_to_null=True)
 
-        return _map(
-            [self._expr, _expression(other)], times, of_groups, pl.Float64(), kind, 0, None, None
-        )
+        return _map([self._expr, _expression(other)], times, None, of_groups, pl.Float64())
 
 
 def _expression(column: Column) -> pl.Expr:
-    return (
-        pl.col(column)
-        if isinstance(column, str)
-        else column
-        if isinstance(column, pl.Expr)
-        else pl.lit(pl.Series(column))
-    )
+    if isinstance(column, pl.Expr):
+        return column
+    return pl.col(column) if isinstance(column, str) else pl.lit(pl.Series(column))
 
 
 def _map(
     columns: list[pl.Expr],
     times: Column | None,
+    spacing: Spacing | None,
     of_groups: Callable[..., pl.Series],
     dtype: pl.DataType,
-    kind: Kind,
-    penetrable: int,
-    max_span: Span | None,
-    spacing: Spacing | None,
 ) -> pl.Expr:
-    """Call `of_groups` once for all groups. A call for each would cost more than its graph."""
-    rule_of(kind, penetrable, max_span if times is None else None)
+    """Call `of_groups` once, with a batch for each column that holds all its groups end to end.
+
+    A call for each group would cost more than its graph.
+    """
     check_choice("spacing", spacing, SPACINGS)
-    if max_span is not None:
-        span_of(max_span)
 
     def of_lists(lists: Sequence[pl.Series]) -> pl.Series:
         lengths = [column.list.len().cast(pl.Int64).to_numpy() for column in lists]
@@ -170,14 +147,36 @@ def _map(
         bounds = np.column_stack([ends - lengths[0], ends])
         flat = [column.explode(empty_as_null=False) for column in lists]
         stamps = None if times is None else as_times(flat.pop())
-        ticks = clock_of(stamps, spacing, bounds[lengths[0] > 0, 0]).ticks
-        rule = rule_of(kind, penetrable, max_span, stamps, bounds)
-        return of_groups(*(_Groups((*column_values(c), ticks), rule, bounds) for c in flat))
+        clock = clock_of(stamps, spacing, bounds[lengths[0] > 0, 0])
+
+        def batch(column: pl.Series) -> Batch:
+            units = clock.unit / steps_a_unit([column.dtype])
+            return Batch((*column_values(column), clock.ticks), bounds, units, stamps, bounds)
+
+        return of_groups(*map(batch, flat))
 
     inputs = columns if times is None else [*columns, _expression(times)]
     # Each list is a whole group, so Polars may split the lists as it likes.
     lists = [column.implode() for column in inputs]
     return pl.map_batches(lists, of_lists, return_dtype=dtype, is_elementwise=True)
+
+
+def _degrees(
+    groups: Batch,
+    kind: Kind,
+    direction: Direction = "both",
+    penetrable: int = 0,
+    max_span: Span | None = None,
+) -> NDArray[np.int32]:
+    rule = rule_of(kind, penetrable, max_span, groups.times, groups.stretches)
+    out = np.empty(len(groups.columns[0]), np.int32)
+    _core.stretch_degrees(groups.columns, rule, direction, groups.stretches, out)
+    return out
+
+
+def _null_where_missing(degrees: pl.Series, groups: Batch) -> pl.Series:
+    values, mask, _ = groups.columns
+    return degrees.scatter(np.flatnonzero(np.isnan(values) if mask is None else mask), None)
 
 
 def _regrouped(flat: pl.Series, bounds: NDArray[np.int64]) -> pl.Series:

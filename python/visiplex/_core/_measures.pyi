@@ -1,5 +1,22 @@
-from ._types import _Floats, _Rows, _Rule, _Samples
+import numpy as np
+from numpy.typing import NDArray
 
-MEASURES: list[str]
+from ._types import _Columns, _Floats, _Rows, _Rule, _Samples, _Ticks
 
-def measures(samples: _Samples, rule: _Rule, stretches: _Rows, most_edges: int) -> _Floats: ...
+def measures(
+    batch: _Samples | tuple[_Columns, list[str], _Ticks],
+    rule: _Rule,
+    stretches: _Rows,
+    requests: list[tuple[str, str, tuple[str, ...]]],
+    units: _Floats,
+    most_edges: int,
+    out: _Floats,
+) -> None: ...
+def irreversibility(
+    batch: _Samples | tuple[_Columns, list[str], _Ticks],
+    rule: _Rule,
+    stretches: _Rows,
+    seeds: NDArray[np.uint64],
+    out: _Floats,
+) -> None: ...
+def sided_clustering(rows: int, edges: _Rows) -> list[_Floats]: ...

@@ -1,3 +1,6 @@
+import numpy as np
+from numpy.typing import NDArray
+
 from ._types import _Floats
 
 def laser(
@@ -6,3 +9,4 @@ def laser(
 def coupled_maps(
     n: int, transient: int, coupling: float, ring: bool, sites: list[float]
 ) -> _Floats: ...
+def reverse_excursions(values: _Floats, seeds: NDArray[np.uint64], out: _Floats) -> None: ...

@@ -1,6 +1,8 @@
-"""The measures of whole graphs, many at a time."""
+"""Which graphs of a series are measured, and what their columns are called."""
 
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -8,24 +10,129 @@ from numpy.typing import NDArray
 
 from visiplex import _core
 from visiplex.base import limits
-from visiplex.base.errors import check_count
-from visiplex.inputs.table import Samples
-from visiplex.series.rule import Rule
+from visiplex.base.errors import InputError, check_choice, check_count
+from visiplex.describe.batch import Batch
+from visiplex.series.rule import KINDS, Kind, Span, rule_of, span_of
 
+Views: TypeAlias = Literal["all"] | None
+
+_MOTIFS = ("none", "02", "13", "02_13", "03", "02_03", "13_03", "02_13_03")
+DEFAULT_MEASURES = (
+    "nodes",
+    "edges",
+    "mean_degree",
+    "max_degree",
+    "degree_entropy",
+    "tail_slope",
+    "irreversibility",
+    "clustering",
+    "assortativity",
+    *(f"motif_{motif}" for motif in _MOTIFS),
+)
+# These come with views="all", which is for classifiers: they tell where in a series things happen.
+_SHAPE_MEASURES = ("degree_std", "mean_edge_length", "degree_centroid", "hub_position")
+MEASURES = (
+    *DEFAULT_MEASURES,
+    *_SHAPE_MEASURES,
+    "power_law_exponent",
+    "hurst",
+    "mean_path_length",
+    "graph_index_complexity",
+    "mean_weighted_degree",
+)
 _COUNTS = ("nodes", "edges", "max_degree")
+# With fewer nodes, irreversibility shows the half counts that smooth it more than the series.
+LEAST_NODES = 20
 
 
-def measure(
-    samples: Samples, rule: Rule, stretches: NDArray[np.int64], max_edges: int = limits.EDGES
-) -> NDArray[np.float64]:
-    """A line of `_core.MEASURES` for each stretch of each column. NaN where one is not defined."""
-    flat = _core.measures(samples, rule, stretches, check_count("max_edges", max_edges, 0, 2**62))
-    return flat.reshape(-1, len(_core.MEASURES))
+class _Request(NamedTuple):
+    """One graph of a series, and its measures."""
+
+    kind: str
+    view: str
+    measures: tuple[str, ...]
 
 
-def as_frame(measures: NDArray[Any]) -> pl.DataFrame:
-    columns = (
-        pl.Series(*named, nan_to_null=True)
-        for named in zip(_core.MEASURES, measures.T, strict=True)
-    )
-    return pl.DataFrame([c.cast(pl.Int64) if c.name in _COUNTS else c for c in columns])
+@dataclass(frozen=True)
+class MeasurePlan:
+    """The graphs to build of each series. The first is that of the series as it is."""
+
+    requests: list[_Request]
+    kind: Kind
+    penetrable: int
+    max_span: Span | None
+    max_edges: int
+
+    @property
+    def columns(self) -> list[str]:
+        first, *others = self.requests
+        prefixed = (
+            f"{kind}_{name}" if view == "series" else f"{kind}_{view}_{name}"
+            for kind, view, names in others
+            for name in names
+        )
+        return [*first.measures, *prefixed]
+
+    def measure(self, batch: Batch, least_nodes: int = LEAST_NODES) -> NDArray[np.float64]:
+        """A line of `columns` for each stretch of each series. NaN where one is not defined."""
+        rule = rule_of(self.kind, self.penetrable, self.max_span, batch.times, batch.groups)
+        names = self.columns
+        values = batch.lines(len(names))
+        requests: list[tuple[str, str, tuple[str, ...]]] = [*self.requests]
+        _core.measures(
+            batch.columns, rule, batch.stretches, requests, batch.units, self.max_edges, values
+        )
+        if (short := values[:, 0] < least_nodes).any():
+            values[np.ix_(short, [name.endswith("irreversibility") for name in names])] = np.nan
+        return values
+
+    def frame(self, batch: Batch) -> pl.DataFrame:
+        frame = as_frame(self.measure(batch), self.columns)
+        return frame.with_columns([frame[name].cast(pl.Int64) for name in _COUNTS])
+
+
+def plan_of(
+    kind: Kind,
+    views: Views = None,
+    measures: str | Iterable[str] | None = (),
+    *,
+    penetrable: int = 0,
+    max_span: Span | None = None,
+    max_edges: int = limits.EDGES,
+    always: tuple[str, ...] = DEFAULT_MEASURES,
+) -> MeasurePlan:
+    """Check the options. `always` come before the measures asked for, and start with "nodes"."""
+    rule_of(kind, penetrable)
+    if max_span is not None:
+        span_of(max_span)
+    check_choice("views", views, (None, "all"))
+    several = isinstance(measures, Iterable) and not isinstance(measures, str)
+    asked: list[Any] = [] if measures is None else [*measures] if several else [measures]
+    for name in asked:
+        check_choice("measures", name, MEASURES)
+    if "hurst" in asked and (kind != "natural" or penetrable or max_span is not None):
+        raise InputError(
+            "the measure 'hurst' holds only for the natural graph with no penetrable= or max_span=."
+        )
+    names = tuple(dict.fromkeys([*always, *(_SHAPE_MEASURES if views else ()), *asked]))
+    requests = [_Request(kind, "series", names)]
+    if views:
+        requests += _other_views(kind, names)
+    max_edges = check_count("max_edges", max_edges, 0, 2**62)
+    return MeasurePlan(requests, kind, penetrable, max_span, max_edges)
+
+
+def _other_views(first_kind: Kind, names: tuple[str, ...]) -> list[_Request]:
+    # Counts of nodes and edges would repeat the length and the mean degree.
+    natural = tuple(name for name in names if name not in ("nodes", "edges"))
+    horizontal = tuple(name for name in natural if name != "hurst")
+    return [
+        _Request(kind, view, natural if kind == "natural" else horizontal)
+        for view in ("series", "negative", "steps")
+        for kind in KINDS
+        if (kind, view) != (first_kind, "series")
+    ]
+
+
+def as_frame(values: NDArray[Any], names: list[str]) -> pl.DataFrame:
+    return pl.DataFrame(dict(zip(names, values.T, strict=True)), nan_to_null=True)

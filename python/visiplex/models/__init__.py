@@ -2,6 +2,7 @@
 
 from visiplex.models.chaos import coupled_maps, laser
 from visiplex.models.noise import ar1, fractional_brownian, fractional_noise, random_walk
+from visiplex.models.nulls import surrogates
 from visiplex.models.records import market, warming
 
 __all__ = [
@@ -12,5 +13,6 @@ __all__ = [
     "laser",
     "market",
     "random_walk",
+    "surrogates",
     "warming",
 ]

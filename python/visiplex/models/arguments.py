@@ -1,10 +1,13 @@
 """The seed and the size, which every model takes."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from visiplex.base.errors import InputError, check_count
 
 MOST_VALUES = 200_000_000
+# Fourier transforms need about 100 bytes a sample.
+MOST_FOURIER = 10_000_000
 
 Seed = int | np.random.Generator | None
 
@@ -14,6 +17,11 @@ def generator(seed: Seed) -> np.random.Generator:
     if seed is not None and not isinstance(seed, np.random.Generator):
         seed = check_count("seed", seed, most=2**64 - 1)
     return np.random.default_rng(seed)
+
+
+def seeds_of(seed: Seed, count: int) -> NDArray[np.uint64]:
+    """Return a seed for each of many draws, so that threads can make them in any order."""
+    return generator(seed).integers(2**64, size=count, dtype=np.uint64)
 
 
 def check_size(rows: int, series: int) -> None:

@@ -6,10 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from visiplex.base.errors import check_count, check_number
-from visiplex.models.arguments import MOST_VALUES, Seed, generator
+from visiplex.models.arguments import MOST_FOURIER, MOST_VALUES, Seed, generator
 
-# The Fourier transforms need about 100 bytes a sample.
-MOST_FRACTIONAL = 10_000_000
 PART = 2**16
 
 
@@ -49,7 +47,7 @@ def fractional_noise(n: int, hurst: float = 0.7, *, seed: Seed = None) -> NDArra
     """
     from scipy.fft import next_fast_len
 
-    n = check_count("n", n, most=MOST_FRACTIONAL)
+    n = check_count("n", n, most=MOST_FOURIER)
     power = 2 * check_number("hurst", hurst, 0, 1, strict=True)
     lags = np.arange(2.0, next_fast_len(n + 1, real=True) + 1)
     # Written plainly, the three powers would cancel to rounding noise at long lags.

@@ -1,8 +1,8 @@
 //! Simulated series.
 
-use numpy::{Complex64, PyArray1};
+use numpy::{Complex64, PyArray1, PyReadonlyArray1, PyReadwriteArray2};
 use pyo3::prelude::*;
-use visiplex_models::{CoupledMaps, Laser, Topology};
+use visiplex_models::{CoupledMaps, Excursions, Laser, Topology};
 use visiplex_runtime::{Result, Run, filled};
 
 use crate::pool::compute;
@@ -50,7 +50,27 @@ fn coupled_maps(
     simulate(py, n * sites.len(), |out, run| maps.iterate(sites, transient, out, run))
 }
 
+/// Fills a line of `out` for each seed: `values`, with excursions turned round at random.
+#[pyfunction]
+fn reverse_excursions(
+    py: Python<'_>,
+    values: PyReadonlyArray1<'_, f64>,
+    seeds: PyReadonlyArray1<'_, u64>,
+    mut out: PyReadwriteArray2<'_, f64>,
+) -> PyResult<()> {
+    let (values, seeds, out) = (values.as_slice()?, seeds.as_slice()?, out.as_slice_mut()?);
+    compute(py, out.len(), |run| {
+        let excursions = Excursions::of(values, run)?;
+        run.each(out.chunks_mut(values.len().max(1)).zip(seeds), |(line, &seed)| {
+            line.copy_from_slice(values);
+            excursions.reverse_at_random(seed, line);
+            Ok(())
+        })
+    })
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(reverse_excursions, module)?)?;
     module.add_function(wrap_pyfunction!(laser, module)?)?;
     module.add_function(wrap_pyfunction!(coupled_maps, module)?)
 }
