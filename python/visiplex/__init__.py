@@ -18,6 +18,7 @@ from visiplex.series.degrees import degrees
 
 if TYPE_CHECKING:
     from visiplex import models, theory
+    from visiplex.describe.irreversibility import irreversibility
     from visiplex.describe.study import features
     from visiplex.events.report import Extremes
     from visiplex.events.study import extremes
@@ -33,6 +34,7 @@ else:
         "Extremes": "events.report",
         "extremes": "events.study",
         "features": "describe.study",
+        "irreversibility": "describe.irreversibility",
         "LayerGraph": "layers.layer_graph",
         "Stream": "series.stream",
         "models": "models",
@@ -67,6 +69,7 @@ __all__ = [
     "extremes",
     "features",
     "graph",
+    "irreversibility",
     "models",
     "multiplex",
     "plot_map",

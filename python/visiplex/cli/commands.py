@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 import visiplex as vx
-from visiplex.cli import extremes, features, graph, snapshots
+from visiplex.cli import extremes, features, graph, irreversibility, snapshots
 from visiplex.cli.demo import run_demo
 
 app = typer.Typer(
@@ -42,6 +42,6 @@ def demo(
     run_demo(output, seed)
 
 
-for module in (snapshots, extremes, graph, features):
+for module in (snapshots, extremes, graph, features, irreversibility):
     command = getattr(module, module.__name__.rpartition(".")[2])
     app.command(epilog=f"Example: {module.EXAMPLE}")(command)
