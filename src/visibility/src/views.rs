@@ -9,7 +9,7 @@ use crate::sweep::{self, Tree};
 
 /// Answers "what does this sample see?" in time that grows with the answer, and O(n) memory.
 pub struct Views<'a> {
-    forwards: (&'a Series<'a>, (Preparation, Tree)),
+    forwards: (Series<'a>, (Preparation, Tree)),
     /// Rays only run into the past, so the future is the past of the mirrored series.
     backwards: (Series<'static>, (Preparation, Tree)),
 }
@@ -17,12 +17,13 @@ pub struct Views<'a> {
 impl<'a> Views<'a> {
     /// Prepares the plain graph of this kind.
     pub fn new(series: &'a Series<'a>, kind: Kind, run: Run) -> Result<Self> {
+        let series = series.snapped(kind, run)?;
         let prepare = |series: &Series| {
             let preparation = Preparation::new(series, kind, run)?;
             Tree::over(&preparation.prepared(series), run).map(|tree| (preparation, tree))
         };
         let mirror = || series.reversed().and_then(|mirrored| Ok((prepare(&mirrored)?, mirrored)));
-        let (forwards, (backwards, mirrored)) = run.both(|| prepare(series), mirror)?;
+        let (forwards, (backwards, mirrored)) = run.both(|| prepare(&series), mirror)?;
         Ok(Self { forwards: (series, forwards), backwards: (mirrored, backwards) })
     }
 
@@ -48,7 +49,7 @@ impl<'a> Views<'a> {
                 })
             };
         if direction != Direction::Future {
-            look(self.forwards.0, &self.forwards.1, false)?;
+            look(&self.forwards.0, &self.forwards.1, false)?;
         }
         if direction != Direction::Past {
             look(&self.backwards.0, &self.backwards.1, true)?;

@@ -28,6 +28,7 @@ pub struct Links {
 impl Links {
     /// Finds the edges, or gives up as soon as there are more than `most`.
     pub fn find(series: &Series, rule: &Rule, most: usize, run: Run) -> Result<Self> {
+        let series = &series.snapped(rule.kind, run)?;
         let count = AtomicUsize::new(0);
         let admit = |more: usize| {
             if count.fetch_add(more, Ordering::Relaxed) + more <= most {
