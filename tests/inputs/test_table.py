@@ -57,13 +57,15 @@ def test_a_long_table_with_no_times_aligns_by_position():
 )
 def test_diff_keeps_equal_steps_equal(values, kind):
     steps = load_table(values, transform="diff").values.to_series()
-    assert steps[0] is None
+    assert steps.fill_nan(None)[0] is None
     assert (vx.degrees(steps[1:], kind=kind) == vx.degrees(np.diff(CENTS), kind=kind)).all()
 
 
 def test_steps_and_logs():
     def transformed(name):
-        return load_table([1, None, 4, 2], transform=name).values.to_series().to_list()
+        return (
+            load_table([1, None, 4, 2], transform=name).values.to_series().fill_nan(None).to_list()
+        )
 
     assert transformed("diff") == [None, None, 3, -2]
     assert transformed("log") == pytest.approx([0, None, np.log(4), np.log(2)])

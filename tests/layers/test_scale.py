@@ -38,7 +38,8 @@ def reads(monkeypatch):
 
     monkeypatch.setattr(parts, "_SMALL", 0)
     monkeypatch.setattr(parts.Query, "read", counted)
-    monkeypatch.setattr("visiplex.layers.study._VALUES_A_BATCH", 1000)
+    monkeypatch.setattr(parts, "_VALUES_A_BATCH", 1000)
+    monkeypatch.setattr("visiplex.layers.study._VALUES_A_BATCH", 1000, raising=False)
     return heights
 
 

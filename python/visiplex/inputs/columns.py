@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from visiplex.base.errors import InputError, listing
-from visiplex.inputs.values import refuse_text
+from visiplex.inputs.values import check_numbers, count_missing, refuse_text
 from visiplex.reader import find_column
 
 # The closes are in order of preference.
@@ -19,9 +19,10 @@ _CLOSES = (
 _FIELDS = (*_CLOSES, r"high|hoch", r"low|tief", r"open|erster|eröffnung", r"volume|vol\.?|volumen")
 # In capitals these may be tickers.
 _BOOKKEEPING = re.compile(
-    r"__index_level_\d+__|Unnamed: 0|index|[Yy]ear|[Qq]uarter|[Mm]onth|[Dd]ay"
+    r"__index_level_\d+__|__null_dask_index__|Unnamed: 0|index|[Yy]ear|[Qq]uarter|[Mm]onth|[Dd]ay"
+    r"|(?i:(?:open|close)[ ._]?(?:time|date))"
 )
-LABEL_TYPES = (pl.String, pl.Categorical, pl.Enum)
+_ANY_CLOSE = re.compile("|".join(_CLOSES))
 _HIGH, _LOW = len(_CLOSES), len(_CLOSES) + 1
 _NAMED_FIELD = [
     re.compile(rf"(?:(.+?)[ ._])??(?:{field})|(?:{field})[ ._](.+)", re.IGNORECASE)
@@ -29,13 +30,18 @@ _NAMED_FIELD = [
 ]
 
 
-def named_columns(frame_columns: Iterable[str], wanted: Any, option: str) -> list[str]:
-    """The columns that an option names: none, one or several. An array's are named by number."""
-    if wanted is None:
+def listed(names: Any) -> list[str]:
+    """What an option names: nothing, one thing or several. An array's columns go by number."""
+    if names is None:
         return []
-    columns = list(frame_columns)
-    names = wanted if isinstance(wanted, Iterable) and not isinstance(wanted, str) else [wanted]
-    found = [find_column(columns, str(name), option) for name in names]
+    several = isinstance(names, Iterable) and not isinstance(names, str)
+    return list(map(str, names if several else [names]))
+
+
+def named_columns(frame_columns: Iterable[str], wanted: Any, option: str) -> list[str]:
+    """The columns that an option names."""
+    columns = dict.fromkeys(frame_columns)
+    found = [n if n in columns else find_column(columns, n, option) for n in listed(wanted)]
     if len(set(found)) < len(found):
         raise InputError(f"{option}= names a column twice: {listing(found)}.")
     return found
@@ -50,41 +56,44 @@ def value_columns(
     option: str = "value",
 ) -> list[str]:
     """The columns named, or else those that could be meant. With `one`, several is an error."""
+    dtypes = dict(zip(frame.columns, frame.dtypes, strict=True))
     if wanted is not None:
-        chosen = named_columns(frame.columns, wanted, option)
+        chosen = named_columns(dtypes, wanted, option)
         if not chosen or any(name in taken for name in chosen):
             raise InputError(f"{option}= must name columns other than the time, by= and exclude=.")
-        for column in map(frame.get_column, chosen):
-            if not (column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null)):
-                refuse_text(column)
-        return chosen
-    free = [column for column in frame if column.name not in taken]
-    for column in free:
-        # Passing over numbers that are stored as text would lose a series without a word.
-        if column.dtype == pl.String and _reads_as_values(column):
-            refuse_text(column)
-    numeric = [column for column in free if column.dtype.is_numeric()]
-    if not numeric:
-        if len(free) == 1:
-            refuse_text(free[0])
-        raise InputError(f"no column holds values. The columns are {listing(frame.columns)}.")
-    names = [column.name for column in numeric if not _numbers_rows(column)] or [
-        c.name for c in numeric
-    ]
-    chosen = _closes(names) or names
-    if one and len(chosen) > 1:
-        filled = [name for name in chosen if frame[name].null_count() < frame.height]
-        if len(filled) != 1:
-            raise InputError(
-                f"the values could be any of {listing(chosen)}. Choose with {option}=."
-            )
-        return filled
+    else:
+        chosen = _candidates(frame, {n: dtype for n, dtype in dtypes.items() if n not in taken})
+        if one and len(chosen) > 1:
+            filled = [name for name in chosen if count_missing(frame[name]) < frame.height]
+            if len(filled) != 1:
+                raise InputError(
+                    f"the values could be any of {listing(chosen)}. Choose with {option}=."
+                )
+            chosen = filled
+    for name in chosen:
+        if not dtypes[name].is_numeric():
+            check_numbers(frame[name])
     return chosen
 
 
-def _numbers_rows(column: pl.Series) -> bool:
-    """Whether a column is a row index or a part of the date, as frames often carry along."""
-    return column.dtype.is_integer() and _BOOKKEEPING.fullmatch(column.name) is not None
+def _candidates(frame: pl.DataFrame, free: dict[str, pl.DataType]) -> list[str]:
+    # Passing over numbers that are stored as text would lose a series without a word.
+    numeric = [
+        name
+        for name, dtype in free.items()
+        if dtype.is_numeric() or (dtype == pl.String and _reads_as_values(frame[name]))
+    ]
+    if not numeric:
+        if len(free) == 1:
+            refuse_text(frame[next(iter(free))])
+        raise InputError(f"no column holds values. The columns are {listing(frame.columns)}.")
+    names = [name for name in numeric if not _is_bookkeeping(name, free[name])] or numeric
+    return _closes(names) or names
+
+
+def _is_bookkeeping(name: str, dtype: pl.DataType) -> bool:
+    """Whether a column is a row index or a part of the time, as frames often carry along."""
+    return dtype.is_integer() and _BOOKKEEPING.fullmatch(name) is not None
 
 
 def _reads_as_values(column: pl.Series) -> bool:
@@ -97,6 +106,8 @@ def _reads_as_values(column: pl.Series) -> bool:
 
 def _closes(names: list[str]) -> list[str]:
     """The best close of each instrument, if the columns are those of a price table."""
+    if not _ANY_CLOSE.search("\n".join(names).lower()):
+        return []
     tables: dict[str, dict[int, str]] = {}
     for name in names:
         for field, pattern in enumerate(_NAMED_FIELD):
@@ -110,15 +121,3 @@ def _closes(names: list[str]) -> list[str]:
             explained += len(fields)
     ranged = any(_HIGH in fields and _LOW in fields for fields in tables.values())
     return closes if ranged or explained == len(names) else []
-
-
-def label_column(frame: pl.DataFrame, time: str, taken: Collection[str | None]) -> str | None:
-    """The only column of names that explains why times repeat, as in a long table."""
-    labels = [
-        c.name for c in frame if c.name not in taken and c.name != time and c.dtype in LABEL_TYPES
-    ]
-    if not labels or 3 * frame[time].n_unique() > 2 * frame.height:
-        return None
-    rows = frame.n_unique()
-    keys = [label for label in labels if frame.n_unique([time, label]) == rows]
-    return keys[0] if len(keys) == 1 and frame[time].n_unique() < rows else None

@@ -1,168 +1,121 @@
-"""Whatever a call takes as `data`, as one Polars frame."""
+"""Arrays, dicts and the frames of pandas and Arrow, as Polars frames of our own."""
 
-import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any, TypeGuard
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from visiplex.base.errors import InputError, first_line, listing
-from visiplex.inputs.columns import value_columns
-from visiplex.inputs.times import as_times
-from visiplex.inputs.values import as_column, own_values, to_column
-from visiplex.reader import Loaded, find_time_column, load
-from visiplex.reader.names import literal, unused
+from visiplex.base.errors import InputError, listing
+from visiplex.inputs import convert
+from visiplex.inputs.values import as_array, as_column, own_type, own_values, to_column
+from visiplex.reader import find_time_column, unused
 
-SERIES = "series"
-
-
-@dataclass(frozen=True)
-class Source:
-    """A frame, the columns that are known to be its time and its series' names, and its origin."""
-
-    frame: pl.DataFrame
-    time: str | None = None
-    by: str | None = None
-    name: str | None = None
-    notes: tuple[str, ...] = ()
-    from_array: bool = False
+# Rows that are transposed at a time, so that they stay in the cache.
+_BLOCK_VALUES = 100_000
 
 
-def is_path(data: object) -> TypeGuard[str | os.PathLike[str]]:
-    return isinstance(data, str | os.PathLike)
+def from_lines(names: Iterable[str], lines: NDArray[Any]) -> pl.DataFrame:
+    """A frame that shares an array of series × rows."""
+    return pl.DataFrame(list(map(pl.Series, names, lines)))
 
 
-def as_source(data: Any, time: Any, value: Any, axis: int) -> Source:
-    """`time` is the name of a column, or the times themselves."""
-    named = time if isinstance(time, str) else None
-    if isinstance(data, Source):
-        source = data
-    elif is_path(data):
-        source = from_file(data, load(data, time=named))
-    elif isinstance(data, list | tuple) and data and all(map(is_path, data)):
-        source = from_files({path: load(path, time=named) for path in data}, value)
-    elif (found := _from_frame(data)) is not None:
-        source = found
-    else:
-        source = Source(_from_array(data, axis), from_array=True)
-    if axis and not source.from_array:
-        raise InputError("axis=1 is for arrays. A frame or file holds a series in each column.")
-    frame = source.frame
-    if any(literal(name) != name for name in frame.columns):
-        frame = frame.rename(literal)
-    if time is None or named is not None:
-        chosen = (
-            source.time if named is None and source.time else find_time_column(frame.schema, named)
+def from_array(data: Any, axis: int) -> pl.DataFrame:
+    """One series is named "value", and several by their numbers."""
+    if axis and isinstance(data, list | tuple) and _types_differ(data):
+        return from_mapping(dict(enumerate(data)))
+    array, mask = as_array(data)
+    if array.ndim == 1:
+        return convert.with_nulls("value", array.astype(own_type(array)), mask).to_frame()
+    lines = _own_lines(array if axis else array.T)
+    names = map(str, range(len(lines)))
+    if mask is None:
+        return from_lines(names, lines)
+    return pl.DataFrame(list(map(convert.with_nulls, names, lines, mask if axis else mask.T)))
+
+
+def _types_differ(series: Any) -> bool:
+    """Whether arrays in a list would lose their types if they became one array."""
+    if not (len(series) and getattr(series[0], "shape", ())):
+        return False
+    return len({str(getattr(one, "dtype", None)) for one in series}) > 1
+
+
+def _own_lines(lines: NDArray[Any]) -> NDArray[Any]:
+    own = np.empty(lines.shape, own_type(lines))
+    step = max(_BLOCK_VALUES // max(len(lines), 1), 64)
+    for start in range(0, lines.shape[1], step):
+        own[:, start : start + step] = lines[:, start : start + step]
+    return own
+
+
+def from_mapping(columns: Mapping[Any, Any]) -> pl.DataFrame:
+    """Columns of any kind, joined by place."""
+    names = distinct_names(columns)
+    return pl.DataFrame(list(map(own_column, names, columns.values())))
+
+
+def own_column(name: str, values: Any) -> pl.Series:
+    """A column of any type that is safe from later changes."""
+    if convert.library_of(values) == "pandas" and hasattr(values, "array"):
+        return convert.from_pandas(values).alias(name)
+    if (column := as_column(values)) is not None:
+        return column.alias(name)
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise InputError(f"column {name!r} must hold many values, not a {type(values).__name__}.")
+    if not isinstance(values, np.ndarray):
+        return convert.from_objects(list(values)).alias(name)
+    if values.ndim != 1:
+        raise InputError(f"column {name!r} must have one dimension, not {values.ndim}.")
+    if values.dtype.kind in "biuf":
+        return to_column(name, own_values(values))
+    if values.dtype.kind in "mM":
+        return convert.from_numpy(np.ma.filled(values, "NaT").copy()).alias(name)
+    return convert.from_objects(values.tolist()).alias(name)
+
+
+def from_arrow(data: Any) -> pl.DataFrame:
+    if convert.library_of(data) != "pyarrow" or not hasattr(data, "columns"):
+        return pl.DataFrame(data)
+    return pl.DataFrame(list(map(own_column, distinct_names(data.column_names), data.columns)))
+
+
+def from_pandas(frame: Any) -> pl.DataFrame:
+    """The columns, without the index."""
+    names, dtypes = distinct_names(frame.columns), set(frame.dtypes)
+    if len(dtypes) == 1 and isinstance(dtype := dtypes.pop(), np.dtype) and dtype.kind in "iuf":
+        return from_lines(names, _own_lines(frame.to_numpy().T))
+    return pl.DataFrame(list(map(own_column, names, (column for _, column in frame.items()))))
+
+
+def index_columns(index: Any, taken: list[str]) -> list[pl.Series]:
+    """The levels of a pandas index that may be times or labels. A plain one only numbers rows."""
+    columns: list[pl.Series] = []
+    for level in map(index.get_level_values, range(index.nlevels)):
+        if level.name is None and index.nlevels == 1 and level.dtype.kind in "iuf":
+            continue
+        column = convert.from_pandas(level)
+        if level.name is None and index.nlevels == 1 and not column.dtype.is_temporal():
+            continue
+        name = (
+            ("time" if column.dtype.is_temporal() else "index")
+            if level.name is None
+            else level.name
         )
-    else:
-        time = time.copy() if isinstance(time, np.ndarray) else time  # Polars would share it
-        times, chosen = pl.Series(as_times(time)), unused("time", frame.columns)
-        if len(times) != frame.height:
-            hint = " Pass axis=1 if each row is a series." if len(times) == frame.width else ""
-            raise InputError(f"there are {len(times):,} times for {frame.height:,} rows.{hint}")
-        frame = pl.DataFrame([times.alias(chosen), *frame])
-    return replace(source, frame=frame, time=chosen)
+        columns.append(column.alias(unused(str(name), [*taken, *(c.name for c in columns)])))
+    return columns
 
 
-def from_file(path: str | os.PathLike[str], loaded: Loaded) -> Source:
-    name = "standard input" if path == "-" else Path(path).name
-    return Source(loaded.frame, loaded.time, name=name, notes=loaded.notes)
+def index_time(levels: list[pl.Series]) -> str | None:
+    """The level that holds dates or durations, if one does."""
+    temporal = {level.name: level.dtype for level in levels if level.dtype.is_temporal()}
+    return find_time_column(pl.Schema(temporal), None) or next(iter(temporal), None)
 
 
-def from_files(files: Mapping[Any, Loaded], value: Any) -> Source:
-    """Stack files of one series each into a long table. A series is named after its file."""
-    paths = [Path(os.fsdecode(path).removesuffix(".gz")) for path in files]
-    stems = [path.stem for path in paths]
-    names = stems if len(set(stems)) == len(stems) else list(map(str, paths))
-    frames, used = [], []
-    for name, (path, loaded) in zip(names, files.items(), strict=True):
-        try:
-            column, *others = value_columns(loaded.frame, {loaded.time}, value, one=True)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from error
-        if others:
-            raise InputError("each of several files is one series, so value= must name one column.")
-        used.append(column)
-        times = [pl.col(loaded.time).alias("time")] if loaded.time else []
-        frames.append(loaded.frame.select(*times, pl.lit(name).alias(SERIES), value=column))
-    kinds = {_time_kind(frame.schema.get("time")) for frame in frames}
-    if len(kinds) > 1:
-        raise InputError(f"the files must have one kind of time, not {listing(sorted(kinds))}.")
-    if len({getattr(frame.schema.get("time"), "time_zone", None) for frame in frames}) > 1:
-        frames = [
-            frame.with_columns(pl.col("time").dt.convert_time_zone("UTC")) for frame in frames
-        ]
-    notes = [f"{Path(path).name}: {note}" for path, file in files.items() for note in file.notes]
-    notes.append(f"The values are those of {listing(dict.fromkeys(used))}.")
-    time = "time" if "time" in frames[0].columns else None
-    stacked = pl.concat(frames, how="vertical_relaxed")
-    return Source(stacked, time, SERIES, f"{len(files)} files", tuple(notes))
-
-
-def _time_kind(dtype: pl.DataType | None) -> str:
-    if dtype is None or dtype.is_numeric():
-        return "none" if dtype is None else "numbers"
-    return "dates with a zone" if getattr(dtype, "time_zone", None) else "dates"
-
-
-def _from_frame(data: Any) -> Source | None:
-    library = type(data).__module__.partition(".")[0]
-    try:
-        if isinstance(data, pl.DataFrame | pl.LazyFrame):
-            return Source(data if isinstance(data, pl.DataFrame) else data.collect())
-        if library == "pandas" and hasattr(data, "index"):
-            return _from_pandas(data if data.ndim == 2 else data.to_frame(data.name or "value"))
-        if (column := as_column(data)) is not None:
-            return Source(column.to_frame(column.name or "value"))
-        if isinstance(data, Mapping):
-            return Source(pl.DataFrame({str(name): data[name] for name in data}))
-        if hasattr(data, "__arrow_c_stream__"):
-            return Source(pl.DataFrame(data))
-    except (pl.exceptions.PolarsError, TypeError) as error:
-        raise InputError(f"the data cannot be read as a frame: {first_line(error)}") from error
-    return None
-
-
-def _from_pandas(frame: Any) -> Source:
+def distinct_names(given: Iterable[Any]) -> list[str]:
     # Several header rows, as yfinance gives, are joined as they are in a file.
-    names = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame.columns]
+    names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in given]
     if len(set(names)) < len(names):
         raise InputError(f"columns must have distinct names, not {listing(names)}.")
-    columns = [_pandas_column(name, frame.iloc[:, place]) for place, name in enumerate(names)]
-    index = frame.index.to_timestamp() if hasattr(frame.index, "to_timestamp") else frame.index
-    time = None
-    for level in map(index.get_level_values, range(index.nlevels)):
-        column = _pandas_column(unused(str(level.name or "time"), names), level)
-        if column.dtype.is_temporal():
-            time = column.name
-        # A plain index only numbers the rows.
-        if (
-            column.dtype.is_temporal()
-            or (column.dtype == pl.String and index.nlevels > 1)
-            or (
-                level.name is not None
-                and find_time_column(pl.Schema({column.name: column.dtype}), None)
-            )
-        ):
-            columns.insert(0, column)
-    return Source(pl.DataFrame(columns), time)
-
-
-def _pandas_column(name: str, column: Any) -> pl.Series:
-    if column.dtype.kind in "mM" and not column.hasnans:
-        return pl.Series(name, as_times(column))
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
-        return pl.Series(name, column.to_numpy(copy=True))
-    # Polars would need pyarrow for these.
-    return pl.Series(name, column.to_numpy(dtype=object, na_value=None).tolist())
-
-
-def _from_array(data: Sequence[Any], axis: int) -> pl.DataFrame:
-    array = own_values(data)
-    if array.ndim == 1:
-        return to_column("value", array).to_frame()
-    lines = array if axis else array.T
-    return pl.DataFrame([to_column(str(number), line) for number, line in enumerate(lines)])
+    return names

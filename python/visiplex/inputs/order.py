@@ -1,76 +1,104 @@
-"""Puts the rows of a frame in time order, with one row for each time of each series."""
+"""Sorts rows by series and by time, with one row for each time of each series."""
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from visiplex import _core
 from visiplex.base.errors import InputError
-from visiplex.inputs.times import as_times, first_disorder, ticks_of
+from visiplex.inputs.rows import Labels, Rows
+from visiplex.inputs.times import first_disorder, sort_keys
 
-PLACE = "\0place"  # no user's column has this name
-
-
-def with_times(frame: pl.DataFrame, time: str) -> pl.DataFrame:
-    """Check the time column, and parse it if it is text. Wholly empty rows are dropped."""
-    if frame[time].has_nulls():
-        frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
-    try:
-        times = as_times(frame[time])
-    except InputError as error:
-        raise InputError(f"column {time!r}: {error}") from error
-    return frame if times.dtype == frame[time].dtype else frame.with_columns(times)
+# The hours of the night to which clocks are set back somewhere.
+_NIGHT = (23, 0, 1, 2, 3)
 
 
-def in_order(frame: pl.DataFrame, time: str, keep_repeats: bool) -> pl.DataFrame:
-    """Sort a wide table. A row that is repeated whole counts once."""
-    if first_disorder(ticks_of(frame[time])) is None:
-        return frame
-    frame = frame.sort(time, maintain_order=True)
-    return frame if keep_repeats else _without_repeats(frame, [time])
+def in_order(rows: Rows, keep_repeats: bool) -> Rows:
+    """A row that is repeated with the same values counts once, unless repeats are kept."""
+    if is_in_order(rows):
+        return rows
+    if keep_repeats and (order := order_across_clock_changes(rows)) is not None:
+        return rows.take(order)
+    rows = sorted_rows(rows)
+    return rows if keep_repeats or is_in_order(rows) else _without_repeats(rows)
 
 
-def widened(frame: pl.DataFrame, time: str | None, by: str, value: str) -> pl.DataFrame:
-    """Turn a long table into one column a series, after a time column called `PLACE`."""
-    _check_labels(frame, by)
-    place = pl.int_range(pl.len()).over(by) if time is None else pl.col(time)
-    long = frame.select(place.alias(PLACE), by, value)
-    try:
-        wide = long.pivot(by, index=PLACE, values=value)
-    except pl.exceptions.PolarsError:
-        assert time is not None
-        long = _without_repeats(frame, [time, by]).select(place.alias(PLACE), by, value)
-        wide = long.pivot(by, index=PLACE, values=value)
-    return in_order(wide, PLACE, keep_repeats=False)
+def is_in_order(rows: Rows) -> bool:
+    """Whether the series follow one another, and the times of each rise."""
+    if rows.labels is not None and (rows.labels.codes[1:] < rows.labels.codes[:-1]).any():
+        return False
+    return rows.times is None or first_disorder(sort_keys(rows.times), rows.starts) is None
 
 
-def stacked(frame: pl.DataFrame, time: str | None, by: str, keep_repeats: bool) -> pl.DataFrame:
-    """Sort a long table by series, and each series by time."""
-    _check_labels(frame, by)
-    frame = frame.sort([by] if time is None else [by, time], maintain_order=True)
-    if time is None or keep_repeats:
-        return frame
-    repeats = pl.all_horizontal(pl.col(time, by) == pl.col(time, by).shift()).any()
-    return _without_repeats(frame, [time, by]) if frame.select(repeats).item() else frame
+def sorted_rows(rows: Rows) -> Rows:
+    """Rows of the same series and time keep their order."""
+    keys = None if rows.times is None else sort_keys(rows.times)
+    order = row_order(rows.values.height, rows.labels, keys)
+    return rows if (order[1:] > order[:-1]).all() else rows.take(order)
 
 
-def _check_labels(frame: pl.DataFrame, by: str) -> None:
-    if frame[by].has_nulls():
-        row = frame[by].is_null().arg_max()
-        raise InputError(f"by={by!r} must name a series in every row, but row {row} has none.")
+def row_order(
+    count: int, labels: Labels | None, keys: NDArray[np.int64] | None
+) -> NDArray[np.uint32]:
+    order = np.empty(count, np.uint32)
+    codes = np.zeros(count, np.uint32) if labels is None else labels.codes
+    _core.sort_rows(codes, 1 if labels is None else len(labels.names), keys, order)
+    return order
 
 
-def _without_repeats(frame: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
-    if not frame.select(keys).is_duplicated().any():
-        return frame
-    frame = frame.unique(maintain_order=True)
-    repeated = frame.select(keys).filter(frame.select(keys).is_duplicated())
-    if repeated.is_empty():
-        return frame
-    time, *label = repeated.row(0)
-    if label:
+def order_across_clock_changes(rows: Rows) -> NDArray[np.uint32] | None:
+    """The order of rows whose local times are sorted but for the hour that autumn repeats.
+
+    Sorting those would shuffle the two hours together. The newest row may come first.
+    """
+    times = rows.times
+    if times is None or not isinstance(times.dtype, pl.Datetime) or times.dtype.time_zone:
+        return None
+    stored = row_order(len(times), rows.labels, None)
+    series = np.zeros(len(times), np.uint32) if rows.labels is None else rows.labels.codes[stored]
+    for order in (stored, stored[np.argsort(series[::-1], kind="stable") * -1 - 1]):
+        stamps = times.to_numpy()[order]
+        back = np.flatnonzero((stamps[1:] < stamps[:-1]) & (series[1:] == series[:-1]))
+        before, after = stamps[back], stamps[back + 1]
+        nightly = np.isin(after.astype("M8[h]").view(np.int64) % 24, _NIGHT)
+        rare = (np.diff(after) > np.timedelta64(30, "D")) | (np.diff(series[back]) > 0)
+        if (
+            len(back)
+            and (before - after <= np.timedelta64(1, "h")).all()
+            and nightly.all()
+            and rare.all()
+        ):
+            return order
+    return None
+
+
+def run_starts(rows: Rows) -> NDArray[np.bool_]:
+    """Whether each of sorted rows is the first of its series and time."""
+    assert rows.times is not None
+    keys = sort_keys(rows.times)
+    first = np.ones(len(keys), bool)
+    first[1:] = keys[1:] != keys[:-1]
+    if (starts := rows.starts) is not None:
+        first[starts] = True
+    return first
+
+
+def _without_repeats(rows: Rows) -> Rows:
+    first = run_starts(rows)
+    repeats = np.flatnonzero(~first)
+    these, those = rows.values[repeats], rows.values[repeats - 1]
+    if these.equals(those):
+        return rows.take(np.flatnonzero(first))
+    differs = np.any([a.ne_missing(b).to_numpy() for a, b in zip(these, those, strict=True)], 0)
+    row = int(repeats[differs.argmax()])
+    assert rows.times is not None
+    if rows.labels is not None:
+        name = rows.labels.names[int(rows.labels.codes[row])]
         raise InputError(
-            f"the time {time} is repeated for {label[0]!r}, with other values. "
-            "Drop or average the repeated rows."
+            f"the time {rows.times[row]} is repeated for {name!r}, with other values. Drop or "
+            "average the repeated rows. For ticks, snapshots takes resample=, such as '1m'."
         )
     raise InputError(
-        f"the time {time} is repeated, with other values. For a long table, name the column of "
-        "series with by=. To keep such rows in their order, pass spacing='rows'."
+        f"the time {rows.times[row]} is repeated, with other values. For a long table, name the "
+        "column of series with by=. To keep such rows in their order, pass spacing='rows'."
     )

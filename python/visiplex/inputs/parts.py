@@ -1,24 +1,31 @@
-"""Data that is read a few windows at a time, in this process or in another."""
+"""The data of a study, read a few windows at a time, in this process or in another."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import cache, partial
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex.base.errors import InputError, first_line
-from visiplex.inputs.columns import LABEL_TYPES
-from visiplex.inputs.frames import Source, is_path
-from visiplex.inputs.table import Layout, Table, choose_layout, chosen_series, load_table
-from visiplex.inputs.times import Spacing, as_times, clock_of, first_disorder, ticks_of
-from visiplex.reader import columns_as_stored, find_time_column, scan_parquet, without_codes
-from visiplex.reader.names import literal
+from visiplex.base.errors import check_choice
+from visiplex.inputs.arrange import Arrangement
+from visiplex.inputs.bars import bar_length
+from visiplex.inputs.layout import Layout, Selection, choose_layout
+from visiplex.inputs.sample import collect, sample_of
+from visiplex.inputs.sources import Source, as_query, is_path
+from visiplex.inputs.stored import Place, Stored
+from visiplex.inputs.survey import survey
+from visiplex.inputs.table import Table, load_table, table_of
+from visiplex.inputs.times import SPACINGS, Spacing, clock_of
+from visiplex.inputs.transforms import STEPS, TRANSFORMS, Transform, transformed
+from visiplex.inputs.values import is_missing
 
-# A file with fewer values is quicker to load whole.
+# Data with fewer values is quicker to load whole.
 _SMALL = 8_000_000
-_SAMPLE_ROWS = 10_000
+_VALUES_A_BATCH = 12_000_000
+# The rows before a part that are read with it, where most series find the value before their first.
+_LEAD_ROWS = 64
 
 
 class Part(Protocol):
@@ -43,8 +50,8 @@ class Timeline:
 
     @property
     def rows_a_batch(self) -> int:
-        """How many rows to ask for at a time."""
-        return 24_000_000 // max(len(self.names), 1)
+        """How many rows to ask for at a time. A long table stores three values for each."""
+        return _VALUES_A_BATCH // (max(len(self.names), 1) * (3 if self.layout.by else 1))
 
 
 @dataclass(frozen=True)
@@ -54,8 +61,9 @@ class InMemory:
     @property
     def timeline(self) -> Timeline:
         table = self.table
-        about = (table.clock.spacing, table.layout, table.source, table.notes, table.from_array)
-        return Timeline(table.values.columns, table.times, table.values.height, *about)
+        shape = (table.values.columns, table.times, table.values.height, table.clock.spacing)
+        origin = (table.source, table.notes, table.from_array, table.coordinates)
+        return Timeline(*shape, table.layout, *origin)
 
     def part(self, start: int, end: int) -> tuple[Part, int]:
         """A part that holds these rows, and the row at which it starts."""
@@ -68,148 +76,105 @@ class InMemory:
 
 @dataclass(frozen=True)
 class Query:
-    frame: pl.LazyFrame
-    layout: Layout
-    names: list[str]
+    """The stored rows after `low` and up to `high`."""
+
+    stored: Stored
     spacing: Spacing
-    from_file: bool
+    transform: Transform | None
+    low: Place | None = None
+    high: Place = 0
 
     def read(self) -> Table:
-        frame = _collect(self.frame)
-        time, values, by = self.layout.time, self.layout.values, self.layout.by
-        if self.from_file:
-            frame = without_codes(frame, time)
-        source = Source(frame, time)
-        table = load_table(source, value=values, by=by, spacing=self.spacing, scan_finite=False)
-        absent = pl.Series([None] * (by is not None) * table.values.height, dtype=pl.Float64)
-        columns = [table.values.get_column(name, default=absent).alias(name) for name in self.names]
-        return replace(table, values=pl.DataFrame(columns))
+        rows = self.stored.read(self.low, self.high, self.stored.names)
+        table = table_of(rows, self.stored.arrangement.layout, self.spacing)
+        if self.transform is None:
+            return table
+        values, times = table.values, table.times
+        if self.transform in STEPS and self.low is not None:
+            values = pl.concat([self._values_before(values, self.low), values], how="vertical")
+            times = None if times is None else pl.concat([times.head(1), times])
+        values = transformed(values, self.transform, times, self.spacing).tail(table.values.height)
+        return replace(table, values=values, raw=table.values, transform=self.transform)
+
+    def _values_before(self, values: pl.DataFrame, low: Place) -> pl.DataFrame:
+        """A row with the last earlier value of each series whose first here comes after a gap."""
+        lead = values.head(_LEAD_ROWS)
+        lacking = [
+            c.name for c in lead if is_missing(c).all() and not is_missing(values[c.name]).all()
+        ]
+        found = {column.name: column for column in self.stored.last_values(low, lacking)}
+        return pl.DataFrame([found.get(column.name, column) for column in lead.clear(1)])
 
 
 @dataclass(frozen=True)
 class OnDisk:
-    """A query of which only the time column has been read."""
+    """Data of which only the times and the names of the series have been read."""
 
     query: Query
     timeline: Timeline
-    in_order: bool
 
     def part(self, start: int, end: int) -> tuple[Part, int]:
-        times, frame = self.timeline.times, self.query.frame
-        if times is None or self.in_order:
-            return replace(self.query, frame=frame.slice(start, end - start)), start
-        # By way of numbers, since Python's datetimes would drop nanoseconds.
-        first, last = times.gather([start, end - 1]).to_physical()
-        low, high = (pl.lit(tick).cast(times.dtype) for tick in (first, last))
-        within = pl.col(times.name).is_between(low, high)
-        row = times.to_physical().search_sorted(first, "left")
-        return replace(self.query, frame=frame.filter(within)), row
+        start = max(start - _LEAD_ROWS * (self.query.transform in STEPS), 0)
+        low, high = start - 1, end - 1
+        if not self.query.stored.in_order and self.timeline.times is not None:
+            ticks = self.timeline.times.to_physical()
+            # Rows that share a time are read together.
+            start = ticks.search_sorted(ticks[start], "left")
+            low, high = ticks[start - 1], ticks[high]
+        return replace(self.query, low=low if start else None, high=high), start
 
 
 Parts: TypeAlias = InMemory | OnDisk
 
 
-def open_parts(
-    data: Any, *, for_workers: bool, transform: Any, axis: int, resample: Any = None, **roles: Any
-) -> Parts:
-    """The data of a study, to be read in parts. The keywords are those of `load_table`."""
-    if resample is not None:
-        raise InputError("resample= is not supported.")
-    lazy = transform is None and axis == 0
-    parts = on_disk(data, **roles, even_if_small=for_workers) if lazy else None
-    return parts or InMemory(
-        load_table(data, **roles, transform=transform, axis=axis, scan_finite=False)
-    )
+def open_parts(data: Any, *, for_workers: bool, **keywords: Any) -> Parts:
+    """The data of a study. The keywords are those of `load_table`.
+
+    A LazyFrame or Parquet data stays where it is if it is large, or if workers are to read it.
+    """
+    time = keywords.get("time")
+    lazy = isinstance(time, str | None) and not keywords.get("axis")
+    if lazy and (opened := as_query(data, time)) is not None:
+        frame, source = opened
+        rows = collect(frame.select(pl.len())).item()
+        large = rows * source.frame.width >= _SMALL or (for_workers and rows > 0)
+        if large and (parts := _on_disk(frame, source, rows, is_path(data), keywords)) is not None:
+            return parts
+    return InMemory(load_table(data, **keywords, scan_finite=False))
 
 
-def on_disk(
-    data: Any,
-    *,
-    time: Any,
-    columns: Any,
-    value: Any,
-    by: str | None,
-    exclude: Any,
-    spacing: Spacing | None,
-    even_if_small: bool,
+def _on_disk(
+    frame: pl.LazyFrame, source: Source, rows: int, is_file: bool, keywords: dict[str, Any]
 ) -> OnDisk | None:
-    """Plan to read a LazyFrame or Parquet data in parts. None if it must be loaded whole."""
-    frame = data if isinstance(data, pl.LazyFrame) else _scan(data)
-    if frame is None or not isinstance(time, str | None):
+    """The stages of `load_table`, as far as they go without the values."""
+    transform, spacing, time = keywords.get("transform"), keywords.get("spacing"), source.time
+    check_choice("transform", transform, TRANSFORMS)
+    check_choice("spacing", spacing, SPACINGS)
+    bar = bar_length(keywords.get("resample"))
+    selection = Selection(*map(keywords.get, ("columns", "value", "by", "exclude")))
+    if time is not None and not _is_searchable(source.frame.schema[time]):
         return None
-    head, rows = _collect(frame.head(_SAMPLE_ROWS)), _collect(frame.select(pl.len())).item()
-    if is_path(data):
-        if (kept := columns_as_stored(head, time)) is None:
-            return None
-        frame, head = frame.select(kept), head.select(kept)
-    time = find_time_column(head.schema, time)
-    # Text needs the whole file to say what it means: dates, or numbers with a stray word.
-    labels = [name for name in head.columns if head[name].dtype in LABEL_TYPES]
-    plain = (time is None and not labels and by is None) or (
-        time is not None and time not in labels
-    )
-    small = rows * head.width < _SMALL and not (even_if_small and rows)
-    if small or not plain or any(literal(name) != name for name in head.columns):
-        return None
-    times, in_order = None, True
-    if time is not None:
-        long = by is not None or bool(labels)
-        stamps = frame.select(time).drop_nulls()
-        times = pl.Series(as_times(_collect(stamps.unique() if long else stamps).to_series()))
-        in_order = not long and len(times) == rows and first_disorder(ticks_of(times)) is None
-        if long and by is None and len(times) < rows:
-            # Whole times, so that a long table shows its repeats however it is sorted.
-            head = _collect(frame.filter(pl.col(time).is_in(times.sort().tail(200).implode())))
-    layout = choose_layout(
-        Source(head, time), columns, value, by, exclude, False, spacing == "rows"
-    )
-    names = layout.values
+    sample = cache(partial(sample_of, frame, time, rows))
+    layout, notes = choose_layout(source, selection, sample, one=False, stack=False)
+    if (layout.by is not None and time is None) or transform == "anomaly":
+        return None  # Rows are matched by their place in each series, which takes all of them.
+    arrangement = Arrangement(layout, spacing == "rows", bar)
     if layout.by is not None:
-        found = _collect(frame.select(pl.col(layout.by).unique().cast(pl.String))).to_series()
-        names = chosen_series(found.drop_nulls().sort().to_list(), columns, exclude, head.columns)
-    if time is not None and not in_order:
-        times = _sorted_times(frame, time, times, keep_repeats=spacing == "rows" and not layout.by)
-    spacing = clock_of(times, spacing).spacing
-    used = [name for name in (time, layout.by, *layout.values) if name is not None]
-    query = Query(frame.select(used), layout, names, spacing, is_path(data))
-    source = Path(data).name if is_path(data) else None
+        arrangement.check_sample(sample(), selection)
+    stored, times = survey(frame, rows, arrangement, selection, is_file)
+    spacing, rows = clock_of(times, spacing).spacing, rows if times is None else len(times)
     timeline = Timeline(
-        names, times, rows if times is None else len(times), spacing, layout, source
+        stored.names, times, rows, spacing, layout, source.name, source.notes + notes
     )
-    return OnDisk(query, timeline, in_order)
+    return OnDisk(Query(stored, spacing, transform), timeline)
 
 
-def _sorted_times(
-    frame: pl.LazyFrame, time: str, known: pl.Series | None, keep_repeats: bool
-) -> pl.Series:
-    """The times that the table will have once it is sorted. No row may be lost for lack of one."""
-    undated = frame.filter(pl.col(time).is_null(), pl.any_horizontal(pl.all().is_not_null()))
-    if not (row := _collect(undated.head(1))).is_empty():
-        raise InputError(f"column {time!r}: every sample needs a time, but {row.row(0)} has none.")
-    if keep_repeats or known is None:
-        return _collect(frame.select(time).drop_nulls()).to_series().sort()
-    return known.sort().unique(maintain_order=True)
+def _is_searchable(dtype: pl.DataType) -> bool:
+    return dtype.is_temporal() or dtype.is_float() or (dtype.is_integer() and dtype != pl.Int128)
 
 
-def _scan(data: Any) -> pl.LazyFrame | None:
-    if not is_path(data):
-        return None
-    path = Path(data)
-    if not (path.is_dir() or (path.is_file() and path.suffix.lower() in (".parquet", ".pq"))):
-        return None
-    try:
-        frame = scan_parquet(path)
-        frame.collect_schema()
-    except (InputError, OSError, pl.exceptions.PolarsError):
-        return None  # Loading it names the cause.
-    return frame
-
-
-def _collect(query: pl.LazyFrame) -> pl.DataFrame:
-    try:
-        return query.collect(engine="streaming")
-    except (OSError, pl.exceptions.PolarsError) as error:
-        raise InputError(f"the data cannot be read: {first_line(error)}") from error
+def on_disk(data: Any, *, even_if_small: bool, **keywords: Any) -> Parts:
+    return open_parts(data, for_workers=even_if_small, **keywords)
 
 
 def batches(bounds: NDArray[np.int64], rows_each: int, windows_each: int) -> list[slice]:

@@ -1,39 +1,42 @@
-"""The one way in for every call that takes `data`."""
+"""The one way in for every call that takes `data`: source, layout, arrangement, table."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex.base.errors import InputError, check_choice, check_count, listing
+from visiplex.base.errors import check_choice, check_count
 from visiplex.base.limits import check_samples
-from visiplex.inputs import order
-from visiplex.inputs.columns import label_column, named_columns, value_columns
-from visiplex.inputs.frames import Source, as_source
+from visiplex.inputs.arrange import Arrangement
+from visiplex.inputs.bars import Resample, bar_length
+from visiplex.inputs.layout import Layout, Selection, choose_layout
+from visiplex.inputs.rows import Rows, rows_of
+from visiplex.inputs.sample import sample_of
+from visiplex.inputs.sources import as_source
 from visiplex.inputs.times import SPACINGS, Clock, Spacing, clock_of
 from visiplex.inputs.transforms import TRANSFORMS, Transform, transformed
-from visiplex.inputs.values import column_values, kernel_column
-from visiplex.reader import find_column
+from visiplex.inputs.values import check_finite, column_values, kernel_column
 
 Samples: TypeAlias = tuple[NDArray[Any], NDArray[np.bool_] | None, NDArray[Any] | None]
 """What the kernels read: values, a mask of the missing ones, and ticks."""
 
 
 @dataclass(frozen=True)
-class Layout:
-    """The roles of a frame's columns."""
-
-    time: str | None
-    values: list[str]
-    by: str | None
-
-
-@dataclass(frozen=True)
 class Table:
-    """Series in time order: a column each or, with `groups`, one after another in the rows."""
+    """Series in time order: a column each or, with `groups`, one after another in the rows.
+
+    A missing value is null or NaN.
+    groups: the name, the start and the end row of each stacked series.
+    raw: the values before their transform.
+    coordinates: those of each series of a grid.
+    by_type: if stacked series differ in type, a table for each run of one type. `values` then
+        holds them all in a common type, which may round, so graphs come from `each` or `split`.
+    """
 
     values: pl.DataFrame
     times: pl.Series | None
@@ -42,38 +45,63 @@ class Table:
     source: str | None = None
     notes: tuple[str, ...] = ()
     from_array: bool = False
-    groups: pl.DataFrame | None = None  # name, start and end row of each stacked series
-    raw: pl.DataFrame | None = None  # the values before their transform
+    groups: pl.DataFrame | None = None
+    raw: pl.DataFrame | None = None
     transform: Transform | None = None
+    coordinates: pl.DataFrame | None = None
+    by_type: tuple["Table", ...] = ()
 
     def samples(self, name: str) -> Samples:
         return (*column_values(self.values[name]), self.clock.ticks)
 
     def rows(self, start: int, end: int) -> "Table":
-        ticks = None if self.clock.ticks is None else self.clock.ticks[start:end]
         return replace(
             self,
             values=self.values.slice(start, end - start),
             times=None if self.times is None else self.times.slice(start, end - start),
-            clock=replace(self.clock, ticks=ticks),
+            clock=self.clock.rows(start, end),
             groups=None,
             raw=None if self.raw is None else self.raw.slice(start, end - start),
+            by_type=(),
         )
 
     def each(self) -> Iterator[tuple[Any, "Table"]]:
         """Each stacked series by its name, as a table of its own."""
-        assert self.groups is not None
-        return ((name, self.rows(start, end)) for name, start, end in self.groups.iter_rows())
+        for table in self.by_type or (self,):
+            assert table.groups is not None
+            for name, start, end in table.groups.iter_rows():
+                yield name, table.rows(start, end)
+
+    def split(self, parts: int) -> list["Table"]:
+        """About so many tables of whole series, in order. Stacked series in one have one type."""
+        if self.by_type:
+            share = -(-parts // len(self.by_type))
+            return [part for table in self.by_type for part in table.split(share)]
+        count = self.values.width if self.groups is None else self.groups.height
+        if min(parts, count) < 2:
+            return [self]
+        cuts = np.linspace(0, count, min(parts, count) + 1).astype(int).tolist()
+        return list(itertools.starmap(self._series, itertools.pairwise(cuts)))
+
+    def _series(self, first: int, last: int) -> "Table":
+        if self.groups is not None:
+            groups = self.groups[first:last]
+            start, end = groups["start"][0], groups["end"][-1]
+            return replace(
+                self.rows(start, end), groups=groups.with_columns(pl.col("start", "end") - start)
+            )
+        names = self.values.columns[first:last]
+        cells = self.coordinates
+        return replace(
+            self,
+            values=self.values[names],
+            layout=self.layout if self.layout.by else replace(self.layout, values=names),
+            raw=None if self.raw is None else self.raw[names],
+            coordinates=None if cells is None else cells.filter(cells["series"].is_in(names)),
+        )
 
     def check_finite(self) -> None:
-        for column in self.values:
-            if column.dtype.is_float() and (infinite := np.isinf(column.to_numpy())).any():
-                row = int(infinite.argmax())
-                when = "" if self.times is None else f" ({self.times[row]})"
-                raise InputError(
-                    f"values must be finite, but {column.name!r} is {column[row]} at row {row}"
-                    f"{when}. Use null or NaN for a missing value."
-                )
+        check_finite(self.values, self.times)
 
 
 def kernel_columns(frame: pl.DataFrame, names: list[str]) -> list[pl.Series]:
@@ -90,126 +118,98 @@ def load_table(
     by: str | None = None,
     exclude: Any = None,
     transform: Transform | None = None,
+    resample: Resample | None = None,
     spacing: Spacing | None = None,
     axis: int = 0,
     one: bool = False,
     stack: bool = False,
     scan_finite: bool = True,
 ) -> Table:
-    """Choose the columns, sort the rows and apply the transform.
+    """Choose the columns, sort the rows, resample them and apply the transform.
 
-    one: several possible value columns are an error, unless they were asked for.
+    one: several possible value columns of a frame are an error, unless they were asked for.
     stack: keep a long table's series apart, each with its own times, instead of aligning them.
     scan_finite: False leaves infinity for the kernels to meet, which saves a pass.
     """
     check_choice("transform", transform, TRANSFORMS)
     check_choice("spacing", spacing, SPACINGS)
+    bar, selection = bar_length(resample), Selection(columns, value, by, exclude)
     source = as_source(data, time, value, check_count("axis", axis, 0, 1))
-    frame, keep_repeats = source.frame, spacing == "rows"
+    frame, spacing = source.frame, spacing or ("rows" if source.even else None)
     check_samples(frame.height)
-    if source.time is not None:
-        frame = order.with_times(frame, source.time)
-    layout = choose_layout(
-        replace(source, frame=frame), columns, value, by, exclude, one, keep_repeats
+
+    sample = cache(partial(sample_of, frame, source.time, frame.height))
+    layout, notes = choose_layout(source, selection, sample, one, stack)
+
+    arrangement = Arrangement(layout, spacing == "rows", bar, source.homes)
+    rows, names = rows_of(frame, layout), layout.values
+    if rows.labels is not None:
+        names = selection.series(rows.labels.texts, frame.columns)
+        rows = rows.of_series(names)
+        if not stack:
+            arrangement.check_sample(sample(), selection)
+    rows = arrangement.stacked(rows) if stack else arrangement.aligned(rows, names)
+
+    table = replace(
+        table_of(rows, layout, spacing),
+        source=source.name,
+        notes=source.notes + notes,
+        from_array=source.from_array,
+        coordinates=source.coordinates,
     )
-    groups, starts = None, None
-    if layout.by is not None and not stack:
-        if len(layout.values) > 1:
-            raise InputError(f"a long table has one value column, not {listing(layout.values)}.")
-        frame = order.widened(frame, layout.time, layout.by, layout.values[0])
-        times = frame.drop_in_place(order.PLACE).alias(layout.time or "")
-        values = frame.select(chosen_series(frame.columns, columns, exclude, source.frame.columns))
-    else:
-        if layout.by is not None:
-            frame, groups = _stack(frame, layout, columns, exclude, keep_repeats)
-            starts = groups["start"].to_numpy()
-        elif layout.time is not None:
-            frame = order.in_order(frame, layout.time, keep_repeats)
-        values = pl.DataFrame([frame[name] for name in layout.values])
-        times = frame[layout.time] if layout.time is not None else pl.Series()
-    timeline = None if layout.time is None else times
-    clock = clock_of(timeline, spacing, starts)
-    table = Table(
-        values, timeline, clock, layout, source.name, source.notes, source.from_array, groups
+    finish = partial(_finished, transform=transform, scan_finite=scan_finite)
+    if source.homes is None:
+        return finish(table)
+    table = replace(table, layout=replace(layout, values=["value"]))
+    return (
+        _joined(table, list(map(finish, _by_type(table, source.homes)))) if stack else finish(table)
     )
-    if scan_finite or transform is not None:
-        table.check_finite()
-    return table if transform is None else _with_transform(table, transform)
 
 
-def choose_layout(
-    source: Source,
-    columns: Any,
-    value: Any,
-    by: str | None,
-    exclude: Any,
-    one: bool,
-    keep_repeats: bool,
-) -> Layout:
-    frame, time = source.frame, source.time
-    by = source.by if by is None else find_column(frame.columns, by, "by")
-    if by is not None and by == time:
-        raise InputError(f"by={by!r} is the time column. Name the column of series.")
-    if by is None and time is not None and not keep_repeats:
-        by = label_column(frame, time, _column_exclusions(frame.columns, exclude))
-    if by is not None:
-        taken = {time, by, *_column_exclusions(frame.columns, exclude)}
-        return Layout(time, value_columns(frame, taken, None if source.by else value, one=True), by)
-    if columns is not None and value is not None:
-        raise InputError("columns= and value= both choose columns here. For a long table, add by=.")
-    taken = {time, *named_columns(frame.columns, exclude, "exclude")}
-    wanted, option = (value, "value") if columns is None else (columns, "columns")
-    return Layout(time, value_columns(frame, taken, wanted, one=one, option=option), None)
-
-
-def _column_exclusions(frame_columns: list[str], exclude: Any) -> list[str]:
-    """In a long table, exclude= may name columns as well as series."""
-    return [name for name in _listed(exclude) if name in frame_columns]
-
-
-def _listed(names: Any) -> list[Any]:
-    return [] if names is None else [names] if isinstance(names, str | int) else list(names)
-
-
-def chosen_series(
-    names: list[str], columns: Any, exclude: Any, frame_columns: list[str]
-) -> list[str]:
-    """The series of a long table that columns= and exclude= leave."""
-    unwanted = [name for name in _listed(exclude) if name not in frame_columns]
-    dropped = set(named_columns(names, unwanted, "exclude"))
-    kept = names if columns is None else named_columns(names, columns, "columns")
-    return [name for name in kept if name not in dropped]
-
-
-def _stack(
-    frame: pl.DataFrame, layout: Layout, columns: Any, exclude: Any, keep_repeats: bool
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    assert layout.by is not None
-    frame = order.stacked(frame, layout.time, layout.by, keep_repeats)
-    if columns is not None or exclude is not None:
-        labels = frame[layout.by].cast(pl.String)
-        kept = chosen_series(labels.unique().to_list(), columns, exclude, frame.columns)
-        frame = frame.filter(labels.is_in(kept))
-    runs = frame[layout.by].rle().struct.unnest()
-    end = pl.col("len").cast(pl.Int64).cum_sum()
-    return frame, runs.select(name="value", start=end - pl.col("len"), end=end)
-
-
-def _with_transform(table: Table, transform: Transform) -> Table:
-    parts = (
-        [table]
-        if table.groups is None or table.groups.is_empty()
-        else [part for _, part in table.each()]
+def table_of(rows: Rows, layout: Layout, spacing: Spacing | None) -> Table:
+    """Of rows that are in order."""
+    starts, groups = rows.starts, None
+    if rows.labels is not None and starts is not None:
+        ends = np.append(starts, rows.values.height)[1:]
+        groups = pl.DataFrame({"name": rows.labels.names, "start": starts, "end": ends})
+    return Table(
+        rows.values, rows.times, clock_of(rows.times, spacing, starts), layout, groups=groups
     )
-    frames = [
-        pl.DataFrame(
-            [transformed(c, transform, part.times, part.clock.spacing) for c in part.values]
-        )
-        for part in parts
-    ]
+
+
+def _finished(table: Table, transform: Transform | None, scan_finite: bool) -> Table:
+    if transform is None:
+        if scan_finite:
+            table.check_finite()
+        return table
+    starts = None if table.groups is None else table.groups["start"].to_numpy()
+    values = transformed(table.values, transform, table.times, table.clock.spacing, starts)
+    return replace(table, values=values, raw=table.values, transform=transform)
+
+
+def _by_type(table: Table, homes: dict[str, str]) -> Iterator[Table]:
+    """A table for each run of stacked series whose values are in one column."""
+    assert table.groups is not None
+    table = replace(table, groups=(groups := table.groups.cast({"name": pl.String})))
+    if groups.is_empty():
+        yield replace(table, values=table.values[:, :1])
+    first = 0
+    for home, run in itertools.groupby(groups["name"], homes.__getitem__):
+        part = table._series(first, first := first + len(list(run)))
+        yield replace(part, values=part.values[home].to_frame("value"))
+
+
+def _joined(whole: Table, tables: list[Table]) -> Table:
+    if len(tables) == 1:
+        return tables[0]
+    assert whole.groups is not None
+    join = partial(pl.concat, how="vertical_relaxed")
+    raws = [table.raw for table in tables if table.raw is not None]
     return replace(
-        table,
-        values=pl.concat(frames, how="vertical_relaxed"),
-        raw=table.values,
-        transform=transform,
+        whole,
+        values=join(table.values for table in tables),
+        groups=whole.groups.cast({"name": pl.String}),
+        raw=join(raws) if raws else None,
+        transform=tables[0].transform,
+        by_type=tuple(tables),
     )

@@ -1,6 +1,6 @@
 """Times of any type, as the rising numbers that the kernels read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -8,7 +8,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from visiplex import _core
-from visiplex.base.errors import InputError, first_line
+from visiplex.base.errors import InputError
+from visiplex.base.forks import require_polars
+from visiplex.inputs.convert import from_numpy
+from visiplex.inputs.months import NOT_MONTHLY, may_be_monthly, month_numbers, monthly_so_far
 from visiplex.inputs.values import as_column, signed
 from visiplex.reader import parse_times
 
@@ -18,17 +21,29 @@ Times: TypeAlias = pl.Series | NDArray[Any]
 """Plain numbers stay in NumPy, which is quicker on short series and works after a fork."""
 
 TICKS_A_SECOND = {"ms": 1e3, "us": 1e6, "ns": 1e9}
-# The first or last trading day of a month can lie this many days from the calendar's.
-_MONTH_LEEWAY = 4
 
 
 @dataclass(frozen=True, slots=True)
 class Clock:
-    """How samples are spaced: by rows, by elapsed time or by calendar months."""
+    """How samples are spaced: by rows, by elapsed time or by calendar months.
+
+    months: where a series starts monthly and does not stay so, the month numbers of that start,
+        and `NOT_MONTHLY` in all other rows. Later dates must not change what those rows saw.
+    """
 
     spacing: Spacing = "rows"
     ticks: NDArray[Any] | None = None
     unit: float = 1.0  # ticks in one unit of an edge's weight
+    months: NDArray[np.int64] | None = None
+
+    def ticks_for(self, direction: str) -> Any:
+        """The times as the kernels read them."""
+        looks_back = direction == "past" and self.months is not None
+        return (self.ticks, self.months) if looks_back else self.ticks
+
+    def rows(self, start: int, end: int) -> "Clock":
+        ticks, months = (None if a is None else a[start:end] for a in (self.ticks, self.months))
+        return replace(self, ticks=ticks, months=months)
 
 
 ROWS = Clock()
@@ -46,10 +61,12 @@ def as_times(times: Any) -> Times:
         if array.dtype.kind in "iuf":
             return _checked(array)
         column = from_numpy(array)
-    if column.dtype == pl.String:
-        column = parse_times(column)
+    column = parsed(column)
     if column.has_nulls():
-        raise _missing(column.is_null().to_numpy())
+        stamps = column.to_numpy()
+        raise _missing(
+            np.isnat(stamps) if stamps.dtype.kind in "mM" else column.is_null().to_numpy()
+        )
     if column.dtype.is_float():
         _checked(column.to_numpy())
     elif len(column) and not (column.dtype.is_numeric() or column.dtype.is_temporal()):
@@ -57,24 +74,12 @@ def as_times(times: Any) -> Times:
     return column
 
 
-def from_numpy(array: NDArray[Any]) -> pl.Series:
-    """An array of dates, durations or text as a column."""
-    kind = array.dtype.kind
-    if kind in "mM":
-        unit = np.datetime_data(array.dtype)[0]
-        unit = unit if unit in TICKS_A_SECOND else "D" if unit in "YMWD" and kind == "M" else "ms"
-        array = array.astype(f"{kind}8[{unit}]", copy=False)
-        ticks = array.view(np.int64)
-        # With no NaT, which is the least integer, Polars need not make a copy.
-        if kind == "M" and unit != "D" and ticks.min(initial=0) > np.iinfo(np.int64).min:
-            return pl.Series(ticks, dtype=pl.Datetime(unit))  # type: ignore[arg-type]
-        return pl.Series(array)
-    try:
-        return pl.Series(array.tolist())
-    except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError) as error:
-        raise InputError(
-            f"times must all be numbers, or all be dates: {first_line(error)}"
-        ) from error
+def parsed(times: pl.Series) -> pl.Series:
+    """Text as dates. Other types pass through."""
+    if not isinstance(times.dtype, pl.String | pl.Categorical | pl.Enum):
+        return times
+    require_polars()
+    return parse_times(times)
 
 
 def _checked(times: NDArray[Any]) -> NDArray[Any]:
@@ -91,13 +96,25 @@ def is_dated(times: Times | None) -> bool:
     return isinstance(times, pl.Series) and times.dtype in (pl.Date, pl.Datetime)
 
 
+def from_wall_clock(wall: pl.Series, zone: str | None) -> pl.Series:
+    """Local times in their zone. One that daylight saving skips becomes the hour after."""
+    if zone is None:
+        return wall
+    exact, later = (
+        times.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
+        for times in (wall, wall.dt.offset_by("1h"))
+    )
+    return exact.fill_null(later)
+
+
 def ticks_of(times: Times) -> NDArray[Any]:
     """Times as int64, or as float64 if they have fractions."""
-    if isinstance(times, pl.Series) and isinstance(times.dtype, pl.Datetime):
-        times = times.to_numpy().view(np.int64)  # far quicker than to_physical on a short column
-    elif isinstance(times, pl.Series):
-        beyond_numpy = times.dtype.is_decimal() or times.dtype == pl.Int128
-        times = (times.cast(pl.Float64) if beyond_numpy else times.to_physical()).to_numpy()
+    if isinstance(times, pl.Series):
+        if times.dtype.is_decimal() or times.dtype in (pl.Int128, pl.Time):
+            times = times.cast(pl.Int64 if times.dtype == pl.Time else pl.Float64)
+        times = times.to_numpy()
+    if times.dtype.kind in "mM":
+        return np.ascontiguousarray(times).view(np.int64)
     if times.dtype.kind == "u" and len(times) and times.max() >= 2**63:
         return signed(times)
     if times.dtype.kind == "f" and times.dtype.itemsize < 8:
@@ -108,6 +125,15 @@ def ticks_of(times: Times) -> NDArray[Any]:
         for part in (times[:16], times)
     )
     return np.require(times, "i8" if whole else "f8", ["C", "A"])
+
+
+def sort_keys(times: pl.Series) -> NDArray[np.int64]:
+    """Integers in the order of the times, and equal where they are."""
+    ticks = ticks_of(times)
+    if ticks.dtype.kind == "i":
+        return ticks
+    bits = (ticks + 0.0).view(np.int64)  # the sum turns -0.0 into 0.0
+    return np.where(bits < 0, bits ^ np.iinfo(np.int64).max, bits)
 
 
 def first_disorder(ticks: NDArray[Any], starts: NDArray[np.int64] | None = None) -> int | None:
@@ -136,41 +162,30 @@ def clock_of(
         return Clock("time", ticks)
     unit = TICKS_A_SECOND.get(getattr(times.dtype, "time_unit", ""), 1.0)
     unit = TICKS_A_SECOND["ns"] if times.dtype == pl.Time else unit
-    if spacing != "time" and is_dated(times):
-        day = 1.0 if times.dtype == pl.Date else 86_400 * unit
-        if (clock := _monthly(times, ticks, day, spacing == "months", starts)) is not None:
-            return clock
-    return Clock("time", ticks, unit)
-
-
-def _monthly(
-    times: pl.Series,
-    ticks: NDArray[Any],
-    day: float,
-    forced: bool,
-    starts: NDArray[np.int64] | None,
-) -> Clock | None:
-    """Count in months each series whose stamps keep to one place in the month."""
-    firsts = np.zeros(1, np.int64) if starts is None else starts[starts < len(ticks)]
-    seconds = np.minimum(firsts + 1, len(ticks) - 1)
-    if not len(ticks) or not (forced or (ticks[seconds] - 23 * day >= ticks[firsts]).any()):
-        return None
-    months = times.dt.year().cast(pl.Int64).to_numpy() * 12 + times.dt.month().to_numpy()
-    if forced:
+    clock = Clock("time", ticks, unit)
+    if spacing == "time" or not is_dated(times) or not len(ticks):
+        return clock
+    firsts = np.zeros(1, np.int64) if starts is None else starts
+    if spacing == "months":
+        months = month_numbers(times)
         if (row := first_disorder(months, starts)) is not None:
             raise InputError(
                 f"spacing='months' needs one row a month, but {times[row]} is a second."
             )
         return Clock("months", months)
-    days = times.dt.day().to_numpy()
-    spreads = [
-        np.maximum.reduceat(place, firsts) - np.minimum.reduceat(place, firsts)
-        for place in (days, times.dt.days_in_month().to_numpy() - days)
-    ]
-    same_month = np.concatenate([[False], months[1:] == months[:-1]])
-    same_month[firsts] = False
-    monthly = (np.minimum(*spreads) <= _MONTH_LEEWAY) & ~np.logical_or.reduceat(same_month, firsts)
-    if not monthly.any():
-        return None
-    in_months = np.repeat(monthly, np.diff(firsts, append=len(ticks)))
-    return Clock("months" if monthly.all() else "time", np.where(in_months, months, ticks))
+    day = 1 if times.dtype == pl.Date else 86_400 * int(unit)
+    return _by_months(clock, times, firsts) if may_be_monthly(ticks, day, firsts) else clock
+
+
+def _by_months(clock: Clock, times: pl.Series, firsts: NDArray[np.int64]) -> Clock:
+    """Count in months each series that is monthly to its end."""
+    assert clock.ticks is not None
+    months, lengths = monthly_so_far(times, firsts), np.diff(firsts, append=len(times))
+    whole = np.repeat(months[firsts + lengths - 1] != NOT_MONTHLY, lengths)
+    if whole.all():
+        return Clock("months", months)
+    early = np.where(whole, NOT_MONTHLY, months)
+    # Two samples see each other however they are spaced.
+    matters = (early[firsts[lengths > 2] + 2] != NOT_MONTHLY).any()
+    ticks = np.where(whole, months, clock.ticks)
+    return replace(clock, ticks=ticks, months=early if matters else None)

@@ -1,48 +1,93 @@
 """What may be done to a series before its graph is built."""
 
+import itertools
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from visiplex import _core
 from visiplex.base.errors import InputError
+from visiplex.inputs.frames import from_lines
 from visiplex.inputs.times import Spacing, is_dated
+from visiplex.inputs.values import check_finite
 
 Transform: TypeAlias = Literal["log", "diff", "log_return", "anomaly"]
 TRANSFORMS = (None, "log", "diff", "log_return", "anomaly")
+STEPS = ("diff", "log_return")
 
 
 def transformed(
-    column: pl.Series, transform: Transform, times: pl.Series | None, spacing: Spacing
-) -> pl.Series:
-    """A step is taken from the last value that is there, so the first value has none."""
-    column = column.fill_nan(None) if column.dtype.is_float() else column
+    values: pl.DataFrame,
+    transform: Transform,
+    times: pl.Series | None,
+    spacing: Spacing,
+    starts: NDArray[np.int64] | None = None,
+) -> pl.DataFrame:
+    """A step is taken from the last value that is there, so the first value has none.
+
+    starts: the first rows of stacked series.
+    """
     if transform == "anomaly":
-        return _anomaly(column.cast(pl.Float64), times, spacing)
-    if transform != "diff" and (barred := (column <= 0).fill_null(False)).any():
-        row = barred.arg_max() or 0
+        check_finite(values, times)
+        bounds = (
+            [0, values.height] if starts is None or not len(starts) else [*starts, values.height]
+        )
+        return pl.concat(
+            pl.DataFrame(
+                [
+                    _anomaly(
+                        c.cast(pl.Float64).fill_nan(None),
+                        times if times is None else times[a:b],
+                        spacing,
+                    )
+                    for c in values[a:b]
+                ]
+            )
+            for a, b in itertools.pairwise(bounds)
+        )
+    columns = values.get_columns()
+    exact = [transform == "diff" and not column.dtype.is_float() for column in columns]
+    floats = [_floats(column) for column, whole in zip(columns, exact, strict=True) if not whole]
+    lines = np.empty((len(floats), values.height))
+    if (barred := _core.transform(floats, transform, starts, lines)) is not None:
+        check_finite(values, times)
+        column, row = values[floats[barred[0]].name], barred[1]
         raise InputError(
             f"transform={transform!r} needs values above zero, but {column.name!r} is "
             f"{column[row]} at {f'row {row}' if times is None else times[row]}."
         )
-    if transform == "log":
-        return column.cast(pl.Float64).log()
-    present, rows = column.drop_nulls(), column.is_not_null().arg_true()
-    if transform == "log_return":
-        levels = present.cast(pl.Float64)
-        steps = (levels / levels.shift()).log()[1:]
-    elif column.dtype.is_float():
-        steps = pl.Series(_float_steps(present.to_numpy()))
-    else:
-        steps = (present if column.dtype.is_decimal() else present.cast(pl.Int128)).diff()[1:]
-        narrow = steps.cast(pl.Float64 if column.dtype.is_decimal() else pl.Int64, strict=False)
-        steps = steps.cast(pl.Float64) if narrow.has_nulls() else narrow
-    return (
-        pl.Series(column.name, dtype=steps.dtype)
-        .extend_constant(None, len(column))
-        .scatter(rows[1:], steps)
+    for column, line in zip(floats * (transform == "diff"), lines, strict=False):
+        for rows in np.split(np.arange(len(line)), [] if starts is None else starts):
+            levels = column.to_numpy()[rows]
+            if (present := ~np.isnan(levels)).any():
+                line[rows[present][1:]] = _float_steps(levels[present])
+    if not any(exact):
+        return from_lines(values.columns, lines)
+    rest = iter(lines)
+    return pl.DataFrame(
+        [
+            _exact_steps(column, starts) if whole else pl.Series(column.name, next(rest))
+            for column, whole in zip(columns, exact, strict=True)
+        ]
     )
+
+
+def _floats(column: pl.Series) -> pl.Series:
+    return column if isinstance(column.dtype, pl.Float64 | pl.Float32) else column.cast(pl.Float64)
+
+
+def _exact_steps(column: pl.Series, starts: NDArray[np.int64] | None) -> pl.Series:
+    """The differences of integers or decimals, which may be too large for floats themselves."""
+    levels = column.alias("") if column.dtype.is_decimal() else column.alias("").cast(pl.Int128)
+    present = levels.is_not_null().arg_true().to_numpy()
+    places = np.searchsorted(present, [0] if starts is None else starts)
+    firsts = present[places[places < len(present)]]
+    steps = levels - levels.fill_null(strategy="forward").shift()
+    narrow = steps.cast(pl.Float64 if column.dtype.is_decimal() else pl.Int64, strict=False)
+    steps = narrow if narrow.null_count() == steps.null_count() else steps.cast(pl.Float64)
+    return steps.scatter(np.unique(firsts), None).alias(column.name)
 
 
 def _float_steps(values: NDArray[Any]) -> NDArray[np.float64]:

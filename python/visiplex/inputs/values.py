@@ -2,6 +2,7 @@
 
 import decimal
 import numbers
+import sys
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from visiplex import _core
 from visiplex.base.errors import InputError
 from visiplex.base.limits import SAMPLES, check_samples
-from visiplex.reader.zones import in_zone
+from visiplex.inputs import convert
 
 Values: TypeAlias = tuple[NDArray[Any], NDArray[np.bool_] | None]
 """Numbers, and perhaps a mask that is true where one is missing."""
@@ -29,6 +30,10 @@ def as_values(values: Any) -> Values:
         and len(values) <= SAMPLES
     ):
         return values, None
+    # Nullable numbers of pandas need no Polars, so they work in a forked process.
+    pandas = convert.library_of(values) == "pandas" and hasattr(values, "array")
+    if pandas and (nullable := convert.nullable_numbers(values)) is not None:
+        return _for_kernels(nullable[0]), nullable[1] if nullable[1].any() else None
     if (column := as_column(values)) is not None:
         return column_values(column)
     array, mask = as_array(values)
@@ -50,8 +55,10 @@ def as_array(values: Any) -> Values:
         found = f"{array.ndim} dimensions" if array.ndim else f"a single {type(values).__name__}"
         raise InputError(f"values must be one series, or one in each column, not {found}.")
     check_samples(len(array))
-    # NumPy rounds a list of integers to floats if no integer type holds them all.
     listed = isinstance(values, list | tuple)
+    if listed and array.ndim == 2 and any(map(np.ma.is_masked, values)):
+        mask = np.array(list(map(np.ma.getmaskarray, values)))
+    # NumPy rounds a list of integers to floats if no integer type holds them all.
     rounded = listed and array.dtype.kind == "f" and (np.abs(array) >= 2.0**53).any()
     if array.dtype.kind not in "biuf" or rounded:
         return _from_objects(np.array(values, dtype=object) if listed else array, mask)
@@ -63,40 +70,36 @@ def own_values(values: Any) -> Any:
     if (column := as_column(values)) is not None:
         return column.clone()
     array, mask = as_array(values)
-    odd_float = array.dtype.kind == "f" and array.dtype.itemsize not in (4, 8)
-    dtype = "f8" if odd_float else "u1" if array.dtype == bool else array.dtype.newbyteorder("=")
-    return (
-        array.astype(dtype) if mask is None else np.ma.array(array.astype(dtype), mask=mask.copy())
-    )
+    own = array.astype(own_type(array))
+    return own if mask is None else np.ma.array(own, mask=mask.copy())
+
+
+def own_type(array: NDArray[Any]) -> np.dtype[Any]:
+    """The nearest type to that of an array of numbers that Polars holds."""
+    if array.dtype.kind == "f" and array.dtype.itemsize not in (4, 8):
+        return np.dtype("f8")
+    return np.dtype("u1") if array.dtype == bool else array.dtype.newbyteorder("=")
 
 
 def to_column(name: str, own: Any) -> pl.Series:
     """One series from `own_values` as a column."""
-    if not np.ma.is_masked(own):
-        return pl.Series(name, own.data if np.ma.isMaskedArray(own) else own)
-    return pl.Series(name, own.data.copy()).scatter(np.flatnonzero(own.mask), None)
+    if np.ma.isMaskedArray(own):
+        return convert.with_nulls(name, own.data, own.mask)
+    return pl.Series(name, own)
 
 
 def as_column(values: Any) -> pl.Series | None:
     """The Polars form of a Polars, pandas or Arrow column. None for anything else."""
     if isinstance(values, pl.Series):
         return values
-    library = type(values).__module__.partition(".")[0]
-    if library not in ("pandas", "pyarrow") or hasattr(values, "columns"):
+    library = convert.library_of(values)
+    if library == "pyarrow" and hasattr(values, "type") and hasattr(values, "null_count"):
+        return convert.from_arrow(values)
+    if library != "pandas" or hasattr(values, "columns") or isinstance(values.dtype, np.dtype):
         return None
-    if library == "pandas" and isinstance(values.dtype, np.dtype):
-        return None
-    if library == "pandas" and hasattr(values.array, "to_timestamp"):
-        return pl.Series(values.array.to_timestamp().to_numpy())
-    if library == "pandas" and (zone := getattr(values.dtype, "tz", None)) is not None:
-        instants = pl.Series(values.array.tz_convert(None).as_unit("ns").to_numpy())
-        # zoneinfo calls the name its key, and pytz, which pandas 2 uses, its zone.
-        name = getattr(zone, "key", None) or getattr(zone, "zone", None)
-        if name or instants.null_count() == len(instants):
-            return instants.dt.convert_time_zone(name or "UTC")
-        local = pl.Series(values.array.tz_localize(None).as_unit("ns").to_numpy())
-        return in_zone(local, (local - instants).dt.total_minutes())
-    return pl.Series(values)
+    if not hasattr(values, "array"):  # a bare extension array
+        values = sys.modules["pandas"].Series(values)
+    return convert.from_pandas(values).alias("" if values.name is None else str(values.name))
 
 
 def column_values(column: pl.Series) -> Values:
@@ -108,25 +111,35 @@ def column_values(column: pl.Series) -> Values:
     return values, _core.unpack(column, values)
 
 
+def is_missing(column: pl.Series) -> NDArray[np.bool_]:
+    """Where a column of numbers holds null or NaN."""
+    if column.dtype.is_float():
+        return np.isnan(column_values(column)[0])
+    return column.alias("").is_null().to_numpy()
+
+
 def count_missing(column: pl.Series) -> int:
-    return column.null_count() + (int(column.is_nan().sum()) if column.dtype.is_float() else 0)
+    return (
+        int(np.count_nonzero(is_missing(column)))
+        if column.dtype.is_float()
+        else column.null_count()
+    )
 
 
 def kernel_column(column: pl.Series) -> pl.Series:
     """Cast a column to a type that the kernels read, with the same graph."""
     dtype = column.dtype
-    if dtype in (pl.Float64, pl.Float32, pl.Int64, pl.Int32):
+    if type(dtype) in (pl.Float64, pl.Float32, pl.Int64, pl.Int32):
         return column
     if dtype.is_float() or dtype == pl.Null:
         return column.cast(pl.Float64)
     if dtype in (pl.Boolean, pl.Int8, pl.Int16, pl.UInt8, pl.UInt16):
         return column.cast(pl.Int32)
-    if not (dtype.is_integer() or dtype.is_decimal()):
-        refuse_text(column)
-    whole = column.to_physical()
+    check_numbers(column)
+    whole = column.alias("").to_physical()
     exact = whole.cast(pl.Int64, strict=False)
     if exact.null_count() == column.null_count():
-        return exact
+        return exact.alias(column.name)
     lowest, highest = whole.min(), whole.max()
     assert isinstance(lowest, int)
     assert isinstance(highest, int)
@@ -135,6 +148,22 @@ def kernel_column(column: pl.Series) -> pl.Series:
             return column.cast(pl.Float64)
         raise _too_wide(column.name)
     return (whole.cast(pl.Int128) - pl.Series([lowest + 2**63], dtype=pl.Int128)).cast(pl.Int64)
+
+
+def check_finite(values: pl.DataFrame, times: pl.Series | None) -> None:
+    floats = [kernel_column(column) for column in values.get_columns() if column.dtype.is_float()]
+    if (found := _core.first_infinite(floats)) is not None:
+        column, row = floats[found[0]], found[1]
+        when = "" if times is None else f" ({times[row]})"
+        raise InputError(
+            f"values must be finite, but {column.name!r} is {column[row]} at row {row}{when}. "
+            "Use null or NaN for a missing value."
+        )
+
+
+def check_numbers(column: pl.Series) -> None:
+    if not (column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null)):
+        refuse_text(column)
 
 
 def refuse_text(column: pl.Series) -> None:
@@ -170,7 +199,8 @@ def _from_objects(array: NDArray[Any], mask: NDArray[np.bool_] | None) -> Values
     missing = np.zeros(len(items), dtype=bool) if mask is None else mask.flatten()
     for index, item in enumerate(items):
         number = isinstance(item, numbers.Real | decimal.Decimal | np.bool_)
-        if item is None or item is np.ma.masked or (number and item != item):
+        blank = item is None or item is np.ma.masked or type(item).__name__ == "NAType"
+        if blank or (number and item != item):
             missing[index] = True
         elif isinstance(item, np.timedelta64) or not (number or missing[index]):
             row, column = divmod(index, array.size // len(array))
