@@ -39,6 +39,8 @@ impl<'a, 'py> FromPyObject<'a, 'py> for ValueArray<'py> {
 pub enum TimeArray<'py> {
     Ticks(PyReadonlyArray1<'py, i64>),
     Real(PyReadonlyArray1<'py, f64>),
+    /// Ticks, and months for as long as the stamps are monthly.
+    Dates(PyReadonlyArray1<'py, i64>, PyReadonlyArray1<'py, i64>),
 }
 
 /// The clock of optional times.
@@ -47,6 +49,9 @@ pub fn clock<'a>(times: &'a Option<TimeArray<'_>>) -> PyResult<Clock<'a>> {
         None => Clock::Rows,
         Some(TimeArray::Ticks(ticks)) => Clock::Ticks(ticks.as_slice()?.into()),
         Some(TimeArray::Real(times)) => Clock::Real(times.as_slice()?.into()),
+        Some(TimeArray::Dates(ticks, months)) => {
+            Clock::Dates { ticks: ticks.as_slice()?.into(), months: months.as_slice()?.into() }
+        }
     })
 }
 

@@ -1,18 +1,21 @@
 //! Visibility graphs: samples in, degrees and edges out.
 //!
-//! `skyline` builds the plain horizontal graph, and `horizons` the plain natural one. `rays` tells
-//! what chosen samples see. It serves streams, and sight that passes through samples or has a
-//! limited span.
+//! `lattice` reads values and times as whole steps, where they are, and `prepared` turns them into
+//! heights and margins. Then `horizontal` builds the plain horizontal graph, and `natural` the plain
+//! natural one. `sweep` tells what chosen samples see. It serves streams, and sight that passes
+//! through samples or has a limited span.
 
-mod cadence;
+mod clock;
 mod decimal;
 mod degrees;
 mod edges;
+mod history;
 mod horizontal;
 mod lattice;
 mod measures;
 mod natural;
 mod overlap;
+mod past;
 mod prepared;
 mod rule;
 mod series;
@@ -21,12 +24,14 @@ mod sweep;
 mod views;
 mod weights;
 
-pub use degrees::degrees;
+pub use clock::Clock;
 pub use edges::Links;
+pub use lattice::Lattice;
 pub use measures::*;
 pub use overlap::{Overlap, edge_overlap};
+pub use past::degrees;
 pub use rule::{Direction, Kind, Rule, Span};
-pub use series::{Clock, Series, Values};
+pub use series::{Series, Values};
 pub use stream::Stream;
 pub use views::Views;
 pub use weights::{Weight, penetrations, point_downhill, weigh};

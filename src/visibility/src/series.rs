@@ -4,74 +4,59 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use visiplex_runtime::{Error, Result, collected};
+use visiplex_runtime::{Error, Result, collected, filled};
+
+pub(crate) use crate::clock::Clock;
+use crate::lattice::Lattice;
 
 /// Integers of this size or more may round when they become floats.
 pub(crate) const EXACT_BELOW: f64 = (1u64 << 53) as f64;
 
-/// The values of a series. Their type decides what counts as a tie.
+/// The values of a series.
 #[derive(Clone, Debug)]
 pub enum Values<'a> {
     /// Known to their last few bits. NaN is missing.
     Doubles(Cow<'a, [f64]>),
-    /// Read as decimals where they all are short ones. NaN is missing.
+    /// Read as if widened. NaN is missing.
     Singles(Cow<'a, [f32]>),
     /// Exact.
     Longs(Cow<'a, [i64]>),
     /// Exact.
     Ints(Cow<'a, [i32]>),
+    /// Other values, read as the whole steps of a lattice. Only [`Series::snapped`] makes these.
+    Steps(Box<Values<'a>>, Lattice),
 }
 
 /// Maps the slice of any variant to a slice of the same variant.
 macro_rules! same_type {
-    ($values:expr, $slice:ident => $body:expr) => {
-        match $values {
+    ($values:expr, $slice:ident => $body:expr) => {{
+        let (stored, lattice) = $values.stored();
+        let stored = match stored {
             Values::Doubles($slice) => Values::Doubles($body.into()),
             Values::Singles($slice) => Values::Singles($body.into()),
             Values::Longs($slice) => Values::Longs($body.into()),
             Values::Ints($slice) => Values::Ints($body.into()),
-        }
-    };
+            Values::Steps(..) => unreachable!("a series is snapped once"),
+        };
+        stored.on(lattice)
+    }};
 }
 
-/// When the samples were taken. Times must rise.
-#[derive(Clone, Debug, Default)]
-pub enum Clock<'a> {
-    /// One step a row.
-    #[default]
-    Rows,
-    /// Whole numbers, subtracted exactly.
-    Ticks(Cow<'a, [i64]>),
-    /// Known to their last few bits.
-    Real(Cow<'a, [f64]>),
-}
-
-impl Clock<'_> {
-    /// The time from row `a` to row `b`.
+impl<'a> Values<'a> {
+    /// The values as their owner stores them, and the lattice on which they are read.
     #[inline(always)]
-    pub fn between(&self, a: usize, b: usize) -> f64 {
+    fn stored(&self) -> (&Self, Option<Lattice>) {
         match self {
-            Self::Rows => b as f64 - a as f64,
-            Self::Ticks(ticks) => difference(ticks[a], ticks[b]),
-            Self::Real(times) => times[b] - times[a],
+            Self::Steps(values, lattice) => (values, Some(*lattice)),
+            _ => (self, None),
         }
     }
 
-    /// The times of some consecutive rows.
-    pub fn slice(&self, rows: Range<usize>) -> Clock<'_> {
-        match self {
-            Self::Rows => Clock::Rows,
-            Self::Ticks(ticks) => Clock::Ticks(ticks[rows].into()),
-            Self::Real(times) => Clock::Real(times[rows].into()),
-        }
-    }
-
-    /// The times of some rising rows.
-    pub fn select(&self, rows: &[usize]) -> Clock<'static> {
-        match self {
-            Self::Rows => Clock::Ticks(rows.iter().map(|&row| row as i64).collect()),
-            Self::Ticks(ticks) => Clock::Ticks(gather(ticks, rows).into()),
-            Self::Real(times) => Clock::Real(gather(times, rows).into()),
+    /// The values, read on a lattice if there is one.
+    pub(crate) fn on(self, lattice: Option<Lattice>) -> Self {
+        match lattice {
+            Some(lattice) => Self::Steps(Box::new(self), lattice),
+            None => self,
         }
     }
 }
@@ -96,11 +81,12 @@ impl<'a> From<Values<'a>> for Series<'a> {
 impl Series<'_> {
     /// The number of rows.
     pub fn len(&self) -> usize {
-        match &self.values {
+        match self.values.stored().0 {
             Values::Doubles(values) => values.len(),
             Values::Singles(values) => values.len(),
             Values::Longs(values) => values.len(),
             Values::Ints(values) => values.len(),
+            Values::Steps(..) => unreachable!("a series is snapped once"),
         }
     }
 
@@ -135,22 +121,25 @@ impl Series<'_> {
             }
         }
         let masked = self.masked.as_deref();
-        (match &self.values {
+        (match self.values.stored().0 {
             Values::Doubles(values) => count(values, masked, f64::is_nan),
             Values::Singles(values) => count(values, masked, f32::is_nan),
             _ => count(masked.unwrap_or_default(), None, |masked| masked),
         }) as usize
     }
 
-    /// The value of a row, rounded to a float.
+    /// The value of a row, rounded to a float. On a lattice, its whole steps.
     #[inline]
     pub fn float(&self, row: usize) -> f64 {
-        match &self.values {
+        let (stored, lattice) = self.values.stored();
+        let value = match stored {
             Values::Doubles(values) => values[row],
             Values::Singles(values) => values[row].into(),
             Values::Longs(values) => values[row] as f64,
             Values::Ints(values) => values[row].into(),
-        }
+            Values::Steps(..) => unreachable!("a series is snapped once"),
+        };
+        lattice.map_or(value, |lattice| lattice.steps(value))
     }
 
     /// The value of a row, if the series holds integers.
@@ -166,7 +155,7 @@ impl Series<'_> {
     /// The value at `b` minus that at `a`. Its sign is exact for integers of any size.
     #[inline]
     pub fn rise(&self, a: usize, b: usize) -> f64 {
-        match &self.values {
+        match self.values.stored().0 {
             Values::Longs(values) => difference(values[a], values[b]),
             _ => self.float(b) - self.float(a),
         }
@@ -181,19 +170,25 @@ impl Series<'_> {
     /// Some consecutive rows, without a copy.
     pub fn slice(&self, rows: Range<usize>) -> Series<'_> {
         Series {
-            values: same_type!(&self.values, values => values[rows.clone()]),
+            values: same_type!(self.values, values => values[rows.clone()]),
             masked: self.masked.as_ref().map(|masked| masked[rows.clone()].into()),
             clock: self.clock.slice(rows),
         }
     }
 
     /// Some rising rows, at their own times.
+    pub fn gather(&self, rows: &[usize]) -> Result<Series<'static>> {
+        let masked = self.masked.as_ref().map(|masked| gather(masked, rows)).transpose()?;
+        Ok(Series {
+            values: same_type!(self.values, values => gather(values, rows)?),
+            masked: masked.map(Cow::from),
+            clock: self.clock.gather(rows)?,
+        })
+    }
+
+    /// Like [`Self::gather`], which is taking its place.
     pub fn select(&self, rows: &[usize]) -> Series<'static> {
-        Series {
-            values: same_type!(&self.values, values => gather(values, rows)),
-            masked: self.masked.as_ref().map(|masked| gather(masked, rows).into()),
-            clock: self.clock.select(rows),
-        }
+        self.gather(rows).expect("memory for the rows")
     }
 
     /// The series with time running backwards.
@@ -203,11 +198,13 @@ impl Series<'_> {
         }
         let masked = self.masked.as_ref().map(|masked| backwards(masked, |m| m)).transpose()?;
         Ok(Series {
-            values: same_type!(&self.values, values => backwards(values, |value| value)?),
+            values: same_type!(self.values, values => backwards(values, |value| value)?),
             masked: masked.map(Cow::from),
             clock: match &self.clock {
                 Clock::Rows => Clock::Rows,
-                Clock::Ticks(ticks) => Clock::Ticks(backwards(ticks, |t| !t)?.into()),
+                Clock::Ticks(ticks) | Clock::Dates { ticks, .. } => {
+                    Clock::Ticks(backwards(ticks, |t| !t)?.into())
+                }
                 Clock::Real(times) => Clock::Real(backwards(times, |t| -t)?.into()),
             },
         })
@@ -215,19 +212,35 @@ impl Series<'_> {
 
     /// The first integer that is present. Subtracting it keeps large integers exact as floats.
     pub(crate) fn origin(&self) -> Option<i64> {
-        let Values::Longs(values) = &self.values else { return None };
+        let Values::Longs(values) = self.values.stored().0 else { return None };
         (0..self.len()).find(|&row| self.is_present(row)).map(|row| values[row])
+    }
+
+    /// The values, if they serve as heights just as they are stored.
+    #[inline(always)]
+    pub(crate) fn as_heights(&self) -> Option<&[f64]> {
+        match (&self.values, &self.masked) {
+            (Values::Doubles(values), None) => Some(values),
+            _ => None,
+        }
     }
 
     /// Writes the rows from `start` as floats, with NaN for the missing ones.
     #[inline(always)]
     pub(crate) fn write_heights(&self, start: usize, origin: i64, heights: &mut [f64]) {
         let rows = start..start + heights.len();
-        match &self.values {
-            Values::Doubles(values) => heights.copy_from_slice(&values[rows]),
-            Values::Singles(values) => convert(&values[rows], heights, f64::from),
-            Values::Ints(values) => convert(&values[rows], heights, f64::from),
-            Values::Longs(values) => write_offsets(&values[rows], origin, heights),
+        match self.values.stored() {
+            (Values::Doubles(values), None) => heights.copy_from_slice(&values[rows]),
+            (Values::Singles(values), None) => convert(&values[rows], heights, f64::from),
+            (Values::Doubles(values), Some(lattice)) => {
+                convert(&values[rows], heights, |value| lattice.steps(value));
+            }
+            (Values::Singles(values), Some(lattice)) => {
+                convert(&values[rows], heights, |value| lattice.steps(value.into()));
+            }
+            (Values::Ints(values), _) => convert(&values[rows], heights, f64::from),
+            (Values::Longs(values), _) => write_offsets(&values[rows], origin, heights),
+            (Values::Steps(..), _) => unreachable!("a series is snapped once"),
         }
         if let Some(masked) = &self.masked {
             for (height, &masked) in heights.iter_mut().zip(&masked[start..]) {
@@ -237,19 +250,23 @@ impl Series<'_> {
     }
 
     /// Small numbers in the same order as the values: they have the same horizontal graph.
-    pub(crate) fn ranks(&self) -> Vec<f64> {
-        let mut rows: Vec<_> = (0..self.len()).filter(|&row| self.is_present(row)).collect();
+    pub(crate) fn ranked(&self) -> Result<Vec<f64>> {
+        let mut rows = collected((0..self.len()).filter(|&row| self.is_present(row)))?;
         rows.sort_unstable_by(|&a, &b| self.compare(a, b));
-        let mut ranks = vec![f64::NAN; self.len()];
+        let mut ranks = filled(self.len(), f64::NAN)?;
         for (rank, equal) in rows.chunk_by(|&a, &b| self.compare(a, b).is_eq()).enumerate() {
             equal.iter().for_each(|&row| ranks[row] = rank as f64);
         }
-        ranks
+        Ok(ranks)
+    }
+
+    pub(crate) fn ranks(&self) -> Vec<f64> {
+        self.ranked().expect("memory for the ranks")
     }
 
     /// Refuses an infinite value, and names its row.
     pub fn check_finite(&self) -> Result<()> {
-        let any = match &self.values {
+        let any = match self.values.stored().0 {
             Values::Doubles(values) => {
                 values.iter().fold(false, |any, value| any | value.is_infinite())
             }
@@ -270,12 +287,12 @@ impl Series<'_> {
 
 /// `b - a` with no overflow, rounded once.
 #[inline(always)]
-fn difference(a: i64, b: i64) -> f64 {
+pub(crate) fn difference(a: i64, b: i64) -> f64 {
     b.checked_sub(a).map_or_else(|| (i128::from(b) - i128::from(a)) as f64, |gap| gap as f64)
 }
 
-fn gather<T: Copy>(items: &[T], rows: &[usize]) -> Vec<T> {
-    rows.iter().map(|&row| items[row]).collect()
+pub(crate) fn gather<T: Copy>(items: &[T], rows: &[usize]) -> Result<Vec<T>> {
+    collected(rows.iter().map(|&row| items[row]))
 }
 
 #[inline(always)]

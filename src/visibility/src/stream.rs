@@ -1,15 +1,17 @@
 //! Past degrees of samples as they arrive.
 
-use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Mutex;
 
-use visiplex_runtime::{Result, Run};
+use visiplex_runtime::{Result, Run, reserve};
 
 use crate::degrees::{count_rays, count_tiles};
+use crate::lattice::{Held, LAGS};
 use crate::natural::{self, NEAR};
+use crate::past::Reading;
 use crate::prepared::{LEAF, Preparation, Prepared};
 use crate::rule::{Direction, Rule, Span};
-use crate::series::{Clock, Series, Values};
+use crate::series::Series;
 use crate::sweep::{self, Tree};
 
 /// Rows out of sight are dropped once there are this many, and as many as are still in sight.
@@ -21,19 +23,27 @@ const LEAST_JOINED: usize = 1024;
 /// The history of one series, and the same preparation over it as a batch would build.
 pub struct Stream {
     rule: Rule<'static>,
-    /// Its values are `Ints` only until the first one arrives and sets their type.
     history: Series<'static>,
+    dropped: usize,
+    reading: Reading,
+    /// The reading when rows were last dropped. All else follows from it and the history.
+    checkpoint: Reading,
     preparation: Preparation,
     tree: Tree,
-    dropped: usize,
 }
 
 impl Stream {
     /// An empty stream. With `Span::Since`, each push brings the earliest rows of its samples.
     pub fn new(rule: Rule<'static>) -> Self {
-        let (history, preparation) =
-            (Values::Ints(Vec::new().into()).into(), Preparation::empty(rule.kind));
-        Self { rule, history, preparation, tree: Tree::default(), dropped: 0 }
+        Self {
+            preparation: Preparation::empty(rule.kind),
+            rule,
+            history: Series::empty(),
+            dropped: 0,
+            reading: Reading::default(),
+            checkpoint: Reading::default(),
+            tree: Tree::default(),
+        }
     }
 
     /// The rows taken so far.
@@ -57,105 +67,90 @@ impl Stream {
         run: Run,
         out: &mut [i32],
     ) -> Result<()> {
-        self.forget();
-        let start = self.history.len();
-        self.append(new);
+        self.drop_unseen(run)?;
+        let first = self.history.len();
+        if !self.history.append(new)? {
+            self.prepare_anew();
+        }
         if let Span::Since(rows) = &mut self.rule.span {
+            reserve(rows.to_mut(), earliest.len())?;
             rows.to_mut().extend(earliest.iter().map(|row| row - self.dropped as i64));
         }
-        let changed = self.preparation.extend(&self.history, run)?;
-        let prepared = self.preparation.prepared(&self.history);
-        self.tree.grow(&prepared, changed, run)?;
-        if new.len() >= LEAST_JOINED && natural::serves(&prepared, &self.rule, start) {
-            return count_long_push(&prepared, &self.tree, start, run, out);
+        let mut start = first;
+        while start < self.history.len() {
+            let end = self.read_alike(start, run)?;
+            self.count(start..end, run, &mut out[start - first..end - first])?;
+            start = end;
         }
-        count_rays(
-            &prepared,
-            &self.tree,
-            &self.rule,
-            start..self.history.len(),
-            Direction::Past,
-            run,
-            out,
-        )
+        Ok(())
     }
 
     /// Goes back to when the stream had taken `rows`, which was before the last push.
     pub fn rewind(&mut self, rows: usize) {
         if rows < self.rows() {
+            self.reading = self.checkpoint.clone();
             self.keep(0..rows - self.dropped);
         }
     }
 
-    fn forget(&mut self) {
+    /// Reads some rows from `start`, none of which changes how the others are read. Returns their end.
+    fn read_alike(&mut self, start: usize, run: Run) -> Result<usize> {
+        let (mut end, dropped) = (self.history.len(), self.dropped);
+        loop {
+            let before = (end > start + 1).then(|| self.reading.checkpoint());
+            let series = &self.history.slice(0..end);
+            let changed = self.reading.read(Held { series, dropped }, self.rule.kind, run)?;
+            match before {
+                Some(before) if changed > dropped + start => self.reading = before,
+                _ => {
+                    if changed >= dropped + start {
+                        self.prepare_anew();
+                    }
+                    return Ok(end);
+                }
+            }
+            end = changed - dropped;
+        }
+    }
+
+    /// Writes the past degrees of the last rows that were read.
+    fn count(&mut self, rows: Range<usize>, run: Run, out: &mut [i32]) -> Result<()> {
+        let series = self.history.slice(0..rows.end);
+        let snapped = self.reading.search.snap(&series);
+        let changed = self.preparation.extend(&snapped, Some(&self.reading.resolution), run)?;
+        let prepared = self.preparation.prepared(&snapped);
+        self.tree.grow(&prepared, changed, run)?;
+        if rows.len() >= LEAST_JOINED && natural::serves(&prepared, &self.rule, rows.start) {
+            return count_long_push(&prepared, &self.tree, rows.start, run, out);
+        }
+        count_rays(&prepared, &self.tree, &self.rule, rows, Direction::Past, run, out)
+    }
+
+    fn drop_unseen(&mut self, run: Run) -> Result<()> {
         let held = self.history.len();
-        let out_of_sight = held.checked_sub(1).map_or(0, |last| self.rule.span.earliest(last));
-        if out_of_sight >= LEAST_DROPPED.max(held / 2) {
-            self.keep(out_of_sight..held);
+        let unseen = held.checked_sub(LAGS).map_or(0, |row| self.rule.span.earliest(row));
+        if unseen >= LEAST_DROPPED.max(held / 2) {
+            let mut reading = self.reading.checkpoint();
+            reading.catch_up(Held { series: &self.history, dropped: self.dropped }, run)?;
+            (self.checkpoint, self.reading) = (reading.clone(), reading);
+            self.keep(unseen..held);
         }
+        Ok(())
     }
 
-    fn keep(&mut self, rows: std::ops::Range<usize>) {
-        let kept = self.history.select(&Vec::from_iter(rows.clone()));
-        let clock = if let Clock::Rows = self.history.clock { Clock::Rows } else { kept.clock };
-        self.history = Series { clock, ..kept };
-        self.rule = self.rule.within(rows.clone());
+    fn keep(&mut self, rows: Range<usize>) {
+        self.history.keep(rows.clone());
+        if let Span::Since(earliest) = &mut self.rule.span {
+            let earliest = earliest.to_mut();
+            earliest.truncate(rows.end);
+            earliest.drain(..rows.start);
+            earliest.iter_mut().for_each(|row| *row -= rows.start as i64);
+        }
         self.dropped += rows.start;
-        self.preparation = Preparation::empty(self.rule.kind);
+        self.prepare_anew();
     }
 
-    fn append(&mut self, new: &Series) {
-        let (held, rows) = (self.history.len(), 0..new.len());
-        let informative = rows.clone().any(|row| new.is_present(row));
-        if informative {
-            self.widen_for(new);
-        }
-        match &mut self.history.values {
-            Values::Doubles(values) => match &new.values {
-                Values::Doubles(more) => values.to_mut().extend(&**more),
-                _ => values.to_mut().extend(rows.clone().map(|row| new.float(row))),
-            },
-            Values::Singles(values) => {
-                values.to_mut().extend(rows.clone().map(|row| new.float(row) as f32))
-            }
-            Values::Longs(values) => {
-                values.to_mut().extend(rows.clone().map(|row| new.whole(row).unwrap_or(0)))
-            }
-            Values::Ints(values) => values.to_mut().resize(held + new.len(), 0),
-        }
-        if self.history.masked.is_some() || new.masked.is_some() || !informative {
-            let masked = self.history.masked.get_or_insert_with(|| vec![false; held].into());
-            masked.to_mut().extend(rows.map(|row| !new.is_present(row)));
-        }
-        match (&mut self.history.clock, &new.clock) {
-            (_, Clock::Rows) => {}
-            (Clock::Ticks(ticks), Clock::Ticks(more)) if held > 0 => ticks.to_mut().extend(&**more),
-            (Clock::Real(times), Clock::Real(more)) if held > 0 => times.to_mut().extend(&**more),
-            (Clock::Real(times), Clock::Ticks(more)) if held > 0 => {
-                times.to_mut().extend(more.iter().map(|&tick| tick as f64));
-            }
-            (Clock::Ticks(ticks), Clock::Real(more)) if held > 0 => {
-                let times = ticks.iter().map(|&tick| tick as f64).chain(more.iter().copied());
-                self.history.clock = Clock::Real(times.collect());
-                self.preparation = Preparation::empty(self.rule.kind);
-            }
-            (clock, first) => *clock = first.select(&Vec::from_iter(0..new.len())),
-        }
-    }
-
-    /// Gives the history a type that also holds `new`, as joining the pushes in NumPy would.
-    fn widen_for(&mut self, new: &Series) {
-        let rows = 0..self.history.len();
-        self.history.values = match (&self.history.values, &new.values) {
-            (Values::Doubles(_), _)
-            | (Values::Singles(_), Values::Singles(_))
-            | (Values::Longs(_), Values::Longs(_) | Values::Ints(_)) => return,
-            (Values::Ints(_), Values::Singles(_)) => Values::Singles(vec![0.0; rows.len()].into()),
-            (Values::Ints(_), Values::Longs(_) | Values::Ints(_)) => {
-                Values::Longs(vec![0; rows.len()].into())
-            }
-            _ => Values::Doubles(Cow::from_iter(rows.map(|row| self.history.float(row)))),
-        };
+    fn prepare_anew(&mut self) {
         self.preparation = Preparation::empty(self.rule.kind);
     }
 }

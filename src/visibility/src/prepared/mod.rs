@@ -1,38 +1,38 @@
-//! Prepares a series for lines of sight. The work is incremental, so a stream pays only for new rows.
+//! Turns a snapped series into the heights, margins and times that kernels read. The work is
+//! incremental, so a stream pays only for new rows.
 
-mod grain;
-mod lift;
 mod margin;
-mod tilt;
+mod sizes;
+mod time_error;
+mod trend;
+mod units;
 mod view;
 
 use fearless_simd::dispatch;
 use visiplex_runtime::{Result, Run, pieces, resize};
 
-use crate::cadence::Cadence;
-use crate::decimal::Grid;
 use crate::rule::Kind;
 use crate::series::{Clock, EXACT_BELOW, Series, Values};
-use grain::Grain;
-use lift::Lift;
+use margin::Margin;
 pub(crate) use margin::ROUNDING;
-use margin::{Margin, Survey};
+pub(crate) use sizes::Resolution;
+use sizes::Sizes;
+use time_error::TimeError;
+use units::Units;
 pub(crate) use view::{Axis, LEAF, Prepared, Stamp, lanes, load};
 
-/// Rows that one thread converts or surveys at a time.
+/// Rows that one thread converts or measures at a time.
 const BLOCK: usize = 16384;
 
-/// How values and times are read. New rows may change it, and then all rows are read again.
+/// How values become heights. It changes no edge. If new rows change it, all are converted again.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Reading {
+struct Conversion {
     /// Heights are values times two to this power.
     exponent: i32,
-    /// 32-bit floats turned out not to be short decimals.
-    binary: bool,
     /// Integers are too far apart for floats to keep their order, so heights are ranks.
     ranked: bool,
     /// Integers at even times lose this much a row.
-    tilt: i64,
+    slope: i64,
     uneven: bool,
     wide_ticks: bool,
 }
@@ -42,16 +42,14 @@ struct Reading {
 pub(crate) struct Preparation {
     kind: Kind,
     rows: usize,
-    reading: Reading,
-    cadence: Cadence,
-    grid: Grid,
+    conversion: Conversion,
     origin: Option<i64>,
-    grain: Grain,
+    units: Units,
     margin: Margin,
-    survey: Survey,
+    sizes: Sizes,
     /// Empty where the values serve as they are.
     heights: Vec<f64>,
-    lift: Lift,
+    time_error: TimeError,
 }
 
 impl Preparation {
@@ -61,37 +59,40 @@ impl Preparation {
 
     pub(crate) fn new(series: &Series, kind: Kind, run: Run) -> Result<Self> {
         let mut preparation = Self::empty(kind);
-        if kind == Kind::Natural && series.is_whole() {
-            preparation.reading.tilt = tilt::of(series);
+        if kind == Kind::Natural && series.is_whole() && matches!(series.clock, Clock::Rows) {
+            preparation.conversion.slope = trend::slope(series);
         }
-        preparation.extend(series, run)?;
+        preparation.extend(series, None, run)?;
         Ok(preparation)
     }
 
-    /// Takes in the rows that `series` has gained since the last call.
-    /// Returns the first row that is new or has changed.
-    pub(crate) fn extend(&mut self, series: &Series, run: Run) -> Result<usize> {
-        let uneven =
-            self.kind == Kind::Natural && !self.cadence.read(&series.clock, series.len())?;
+    /// Takes in the rows that `series` has gained since the last call. A stream gives the
+    /// `resolution` of all its rows, dropped ones too. Returns the first row that is new or has changed.
+    pub(crate) fn extend(
+        &mut self,
+        series: &Series,
+        resolution: Option<&Resolution>,
+        run: Run,
+    ) -> Result<usize> {
+        let uneven = self.kind == Kind::Natural && !matches!(series.clock, Clock::Rows);
         let wide_ticks = uneven && matches!(Axis::uneven(&series.clock), Axis::WideTicks(_));
-        let tilt = if uneven { 0 } else { self.reading.tilt };
-        let mut reading = Reading { tilt, uneven, wide_ticks, ..self.reading };
+        let mut conversion = Conversion { uneven, wide_ticks, ..self.conversion };
         loop {
-            if reading != self.reading || reading.ranked {
-                *self = Self { reading, cadence: self.cadence.clone(), ..Self::empty(self.kind) };
+            if conversion != self.conversion || conversion.ranked {
+                *self = Self { conversion, ..Self::empty(self.kind) };
             }
-            reading = self.read(series, run)?;
-            if reading == self.reading {
+            conversion = self.measure(series, run)?;
+            if conversion == self.conversion {
                 break;
             }
         }
-        self.margin = self.find_margin(series, run)?;
-        let mut changed = self.rows;
+        let margin = self.find_margin(series, resolution, run)?;
+        let mut changed = if margin.relative == self.margin.relative { self.rows } else { 0 };
         if let (Clock::Real(times), true) = (&series.clock, uneven) {
             let heights = self.borrowable(series).unwrap_or(&self.heights);
-            changed = self.lift.extend(times, heights, run)?;
+            changed = changed.min(self.time_error.extend(times, heights, run)?);
         }
-        self.rows = series.len();
+        (self.margin, self.rows) = (margin, series.len());
         Ok(changed)
     }
 
@@ -99,95 +100,92 @@ impl Preparation {
     pub(crate) fn prepared<'a>(&'a self, series: &'a Series<'a>) -> Prepared<'a> {
         let axis = match self.kind {
             Kind::Horizontal => Axis::Level,
-            Kind::Natural if self.reading.uneven => Axis::uneven(&series.clock),
-            Kind::Natural => Axis::Even,
+            Kind::Natural => Axis::uneven(&series.clock),
         };
-        let (heights, lift) = (self.heights(series), &self.lift.tops);
-        Prepared { series, heights, lift, axis, margin: self.margin }
+        let heights = self.borrowable(series).unwrap_or(&self.heights);
+        Prepared { series, heights, lift: &self.time_error.tops, axis, margin: self.margin }
     }
 
-    fn find_margin(&mut self, series: &Series, run: Run) -> Result<Margin> {
-        let (uneven, last) = (self.reading.uneven, series.len().saturating_sub(1));
+    fn find_margin(
+        &mut self,
+        series: &Series,
+        resolution: Option<&Resolution>,
+        run: Run,
+    ) -> Result<Margin> {
+        let (steps, exponent) =
+            (matches!(series.values, Values::Steps(..)), self.conversion.exponent);
         if self.kind == Kind::Horizontal {
             return Ok(Margin::default());
         }
-        if !series.is_whole() || (uneven && matches!(series.clock, Clock::Real(_))) {
-            return Ok(Margin::of_floats(&self.survey));
+        if !steps && !series.is_whole() {
+            let scaled = |all: &Resolution| all.sizes.resolution().map(|bits| bits + exponent);
+            return Ok(Margin::of_floats(resolution.map_or(self.sizes.resolution(), scaled)));
+        }
+        if let Clock::Real(_) = series.clock {
+            return Ok(Margin::of_floats(Some(exponent)));
         }
         // A sample under a line misses it by at least one step of the values, over the steps of time.
-        let duration = if uneven { series.clock.between(0, last) } else { last.max(1) as f64 };
-        let margin = Margin::of_integers(&self.survey, 1.0 / duration);
-        if !margin.needs_sifting() {
-            return Ok(margin);
+        let duration = series.clock.between(0, series.len().saturating_sub(1)).max(1.0);
+        let mut margin = Margin::of_integers(self.sizes.largest, 1.0 / duration);
+        if margin.needs_sifting() {
+            let [values, times] = self.units.extend(series, run)?;
+            margin = Margin::of_integers(self.sizes.largest, values * times / duration);
         }
-        let [values, times] = self.grain.extend(series, run)?;
-        Ok(Margin::of_integers(&self.survey, values * if uneven { times } else { 1.0 } / duration))
-    }
-
-    fn heights<'a>(&'a self, series: &'a Series) -> &'a [f64] {
-        self.borrowable(series).unwrap_or(&self.heights)
+        // Exact arithmetic is slow on dense graphs. Floats do without, and settle ties as floats.
+        Ok(if steps && margin.needs_sifting() { Margin::of_floats(None) } else { margin })
     }
 
     fn borrowable<'a>(&self, series: &'a Series) -> Option<&'a [f64]> {
-        match (&series.values, &series.masked, self.reading.exponent) {
-            (Values::Doubles(values), None, 0) => Some(values),
-            _ => None,
-        }
+        series.as_heights().filter(|_| self.conversion.exponent == 0)
     }
 
-    /// Converts and surveys the new rows. Returns the reading that they call for.
-    fn read(&mut self, series: &Series, run: Run) -> Result<Reading> {
-        let mut reading = self.reading;
-        if reading.ranked {
-            self.heights = series.ranks();
-            return Ok(reading);
+    /// Converts and measures the new rows. Returns the conversion that they call for.
+    fn measure(&mut self, series: &Series, run: Run) -> Result<Conversion> {
+        let mut conversion = self.conversion;
+        if conversion.ranked {
+            self.heights = series.ranked()?;
+            return Ok(conversion);
         }
-        if self.borrowable(series).is_none() {
-            self.convert(series, run)?;
-        }
-        let natural = self.kind == Kind::Natural;
-        if natural && !reading.binary && matches!(series.values, Values::Singles(_)) {
-            for block in self.heights[self.rows..].chunks_mut(BLOCK) {
-                match self.grid.snap(block, run.level) {
-                    Some(grid) => self.grid = grid,
-                    None => return Ok(Reading { binary: true, ..reading }),
-                }
-            }
-        }
-        let heights = self.heights(series);
-        let surveys = run.map(pieces(self.rows..series.len(), BLOCK), |rows| {
-            Ok(dispatch!(run.level, simd => Survey::of(simd, &heights[rows])))
-        })?;
-        self.survey = surveys.into_iter().fold(self.survey, Survey::then);
-        if self.survey.largest.is_infinite() {
+        let sizes = match self.borrowable(series) {
+            Some(heights) => run.map(pieces(self.rows..series.len(), BLOCK), |rows| {
+                Ok(dispatch!(run.level, simd => Sizes::of(simd, &heights[rows])))
+            })?,
+            None => self.convert(series, run)?,
+        };
+        self.sizes = sizes.into_iter().fold(self.sizes, Sizes::then);
+        if self.sizes.largest.is_infinite() {
             series.check_finite()?;
-            reading.exponent = 0;
-        } else if natural {
-            reading.exponent = (reading.exponent + self.survey.rescaling()).min(1000);
+            conversion.exponent = 0;
+        } else if self.kind == Kind::Natural {
+            conversion.exponent = (conversion.exponent + self.sizes.rescaling()).min(1000);
         } else {
-            reading.ranked = self.origin.is_some() && self.survey.largest >= EXACT_BELOW;
+            conversion.ranked = self.origin.is_some() && self.sizes.largest >= EXACT_BELOW;
         }
-        Ok(reading)
+        Ok(conversion)
     }
 
-    fn convert(&mut self, series: &Series, run: Run) -> Result<()> {
-        // A stream that gains a mask has rows that were never copied.
-        let start = self.heights.len();
+    /// Writes the heights of the new rows, and returns the sizes of each block of them.
+    fn convert(&mut self, series: &Series, run: Run) -> Result<Vec<Sizes>> {
+        let start = self.rows;
         if self.origin.is_none() {
             self.origin = series.slice(start..series.len()).origin();
         }
-        let (origin, scale) = (self.origin.unwrap_or(0), 2f64.powi(self.reading.exponent));
-        let tilt = self.reading.tilt;
+        let (origin, scale) = (self.origin.unwrap_or(0), 2f64.powi(self.conversion.exponent));
+        let slope = self.conversion.slope;
         resize(&mut self.heights, series.len(), 0.0)?;
-        run.each(self.heights[start..].chunks_mut(BLOCK).enumerate(), |(block, heights)| {
-            match tilt {
-                0 => dispatch!(run.level, _simd => series.write_heights(start + block * BLOCK, origin, heights)),
-                _ => tilt::write(series, start + block * BLOCK, origin, tilt, heights),
-            }
-            if scale != 1.0 {
-                heights.iter_mut().for_each(|height| *height *= scale);
-            }
-            Ok(())
+        let blocks =
+            self.heights[start..].chunks_mut(BLOCK).zip((start..series.len()).step_by(BLOCK));
+        run.map(blocks, |(heights, start)| {
+            Ok(dispatch!(run.level, simd => {
+                match slope {
+                    0 => series.write_heights(start, origin, heights),
+                    _ => trend::write(series, start, origin, slope, heights),
+                }
+                if scale != 1.0 {
+                    heights.iter_mut().for_each(|height| *height *= scale);
+                }
+                Sizes::of(simd, heights)
+            }))
         })
     }
 }

@@ -29,12 +29,14 @@ const NARROW: f64 = (1u64 << 52) as f64;
 pub(crate) type Stamp = f64;
 
 impl<'a> Axis<'a> {
-    /// The axis of two or more uneven times.
+    /// The axis of a snapped clock, which has two or more times unless it counts rows.
     pub(crate) fn uneven(clock: &'a Clock) -> Self {
         match clock {
             Clock::Rows => Self::Even,
-            Clock::Ticks(ticks) if clock.between(0, ticks.len() - 1) < NARROW => Self::Ticks(ticks),
-            Clock::Ticks(ticks) => Self::WideTicks(ticks),
+            Clock::Ticks(ticks) | Clock::Dates { ticks, .. } => {
+                let narrow = clock.between(0, ticks.len() - 1) < NARROW;
+                if narrow { Self::Ticks(ticks) } else { Self::WideTicks(ticks) }
+            }
             Clock::Real(times) => {
                 let exponent = (clock.between(0, 1).to_bits() >> 52).clamp(1, 2045);
                 Self::Real(times, f64::from_bits((2046 - exponent) << 52))

@@ -7,19 +7,20 @@ use visiplex_runtime::{Result, Run, resize};
 
 use super::{BLOCK, ROUNDING};
 
-/// What the rounding of float times adds to each top: the more of its two steps to a neighbour.
+/// What the rounding of float times adds to each top: the larger effect on its two steps to a neighbour.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Lift {
+pub(super) struct TimeError {
     pub tops: Vec<f64>,
     last_present: Option<usize>,
 }
 
+/// The rounding of a time, multiplied by the slope of a step.
 #[inline(always)]
 fn of_step(origin: f64, [before, after]: [f64; 2], [from, to]: [f64; 2]) -> f64 {
     ROUNDING * origin.abs().max(after.abs()) / (after - before) * (to - from).abs()
 }
 
-impl Lift {
+impl TimeError {
     /// Takes in the new rows. Returns the first row whose top has changed.
     pub(super) fn extend(&mut self, times: &[f64], heights: &[f64], run: Run) -> Result<usize> {
         let new = self.tops.len()..heights.len();
@@ -51,7 +52,7 @@ impl Lift {
     }
 }
 
-/// Lifts the rows from `start` by the steps between new rows. Says whether none is missing.
+/// Raises the tops of the rows from `start` by the steps between new rows. Says whether none is missing.
 #[inline(always)]
 fn beside_neighbours(
     times: &[f64],

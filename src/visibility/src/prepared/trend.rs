@@ -8,7 +8,7 @@ use crate::series::Series;
 const SAMPLE: usize = 256;
 
 /// The rise of a row, or zero if taking it out would not help.
-pub(super) fn of(series: &Series) -> i64 {
+pub(super) fn slope(series: &Series) -> i64 {
     let mut present = (0..series.len()).filter(|&row| series.is_present(row));
     let (Some(first), Some(last)) = (present.next(), present.next_back()) else { return 0 };
     let (rise, run) = (series.rise(first, last), (last - first) as f64);
@@ -25,12 +25,12 @@ pub(super) fn of(series: &Series) -> i64 {
     }
 }
 
-/// Writes the rows from `start`, less `origin` and less `tilt` for each row. Missing ones are NaN.
-pub(super) fn write(series: &Series, start: usize, origin: i64, tilt: i64, heights: &mut [f64]) {
+/// Writes the rows from `start`, less `origin` and less `slope` for each row. Missing ones are NaN.
+pub(super) fn write(series: &Series, start: usize, origin: i64, slope: i64, heights: &mut [f64]) {
     for (row, height) in (start..).zip(heights) {
         let value = series.whole(row).filter(|_| series.is_present(row));
         *height = value.map_or(f64::NAN, |value| {
-            let rest = i128::from(value) - i128::from(origin) - i128::from(tilt) * row as i128;
+            let rest = i128::from(value) - i128::from(origin) - i128::from(slope) * row as i128;
             i64::try_from(rest).map_or_else(|_| rest as f64, |rest| rest as f64)
         });
     }

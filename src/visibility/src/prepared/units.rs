@@ -1,5 +1,5 @@
-//! The grids that whole values and times lie on. They are often far coarser than their unit, as
-//! with seconds that count in nanoseconds.
+//! The greatest common divisors of whole values and times. They are often far above 1, as with
+//! seconds that count in nanoseconds.
 
 use std::ops::Range;
 
@@ -10,29 +10,31 @@ use crate::series::{Clock, Series};
 
 /// What divides every difference so far. Zero if there was none.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Grain {
+pub(super) struct Units {
     rows: usize,
     first_value: Option<i64>,
     values: u64,
     times: u64,
 }
 
-impl Grain {
-    /// Takes in the rows that a series of integers has gained. Returns the grains of its values
+impl Units {
+    /// Takes in the rows that the series has gained. Returns the units of its values
     /// and of its times.
     pub(super) fn extend(&mut self, series: &Series, run: Run) -> Result<[f64; 2]> {
         let new = self.rows..series.len();
-        let value = |row| series.whole(row).filter(|_| series.is_present(row));
-        self.first_value = self.first_value.or_else(|| new.clone().find_map(value));
-        let rise =
-            |row| Option::zip(value(row), self.first_value).map_or(0, |(a, b)| a.abs_diff(b));
-        self.values = divisor(self.values, new.clone(), rise, run)?;
+        if series.is_whole() {
+            let value = |row| series.whole(row).filter(|_| series.is_present(row));
+            self.first_value = self.first_value.or_else(|| new.clone().find_map(value));
+            let rise =
+                |row| Option::zip(value(row), self.first_value).map_or(0, |(a, b)| a.abs_diff(b));
+            self.values = divisor(self.values, new.clone(), rise, run)?;
+        }
         if let Clock::Ticks(ticks) = &series.clock {
             self.times = divisor(self.times, new, |row| ticks[row].abs_diff(ticks[0]), run)?;
         }
         self.rows = series.len();
-        // Rounded down, since a grain that is too fine only costs time.
-        Ok([self.values, self.times].map(|grain| (grain as f64).next_down().max(1.0)))
+        // Rounded down, since a unit that is too fine only costs time.
+        Ok([self.values, self.times].map(|unit| (unit as f64).next_down().max(1.0)))
     }
 }
 
