@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from visiplex.base.errors import InputError, first_line, import_extra, listing
 from visiplex.inputs.calendars import dates_of
 from visiplex.inputs.columns import named_columns
+from visiplex.inputs.frames import from_lines
 from visiplex.reader import find_column
 
 _CLASSIC_MAGIC, _HDF5_MAGIC = (b"CDF\x01", b"CDF\x02", b"CDF\x05"), b"\x89HDF"
@@ -96,7 +97,7 @@ class Field:
         filled = ~np.isnan(values).all(axis=1)
         if not filled.all():
             values, coordinates = values[filled], coordinates.filter(filled)
-        frame = pl.DataFrame([*times, *map(pl.Series, coordinates["series"], values)])
+        frame = pl.DataFrame([*times, *from_lines(coordinates["series"].to_list(), values)])
         return Cells(frame, time, coordinates, self.even, self.name, self.notes(len(values)))
 
     def notes(self, filled: int) -> tuple[str, ...]:
@@ -165,6 +166,11 @@ def with_coordinates(frame: pl.DataFrame, coordinates: pl.DataFrame | None) -> p
     joined = frame.join(coordinates.rename(names), "series", "left", maintain_order="left")
     cut = frame.columns.index("series") + 1
     return joined[[*frame.columns[:cut], *names.values(), *frame.columns[cut:]]]
+
+
+def check_filled(filled: int) -> None:
+    if not filled:
+        raise InputError("no cell of the grid holds a value.")
 
 
 def _own_name(coordinate: str, taken: Collection[str]) -> str:

@@ -114,6 +114,8 @@ def _from_any(data: Any, time: str | None, value: Any, axis: int) -> Source:
 
 def _from_cells(data: Any, time: Any, value: Any) -> Source:
     cells = data if isinstance(data, grids.Cells) else grids.open_field(data, time, value).read()
+    if cells.coordinates is not None:
+        grids.check_filled(cells.coordinates.height)
     source = Source(cells.frame, cells.time, cells.name, cells.notes, even=cells.even)
     return replace(source, coordinates=cells.coordinates, plain=cells.coordinates is not None)
 

@@ -62,7 +62,8 @@ def figure(frame: pl.DataFrame, column: str) -> Canvas:
     canvas = Canvas(560)
     panel = canvas.panel(_BOX, _axis(axes[1], xs), _axis(axes[0], ys) | {"scaleanchor": "x"})
     scale = _scale(title)
-    if len(xs) * len(ys) <= 20 * len(values) and min(len(xs), len(ys)) > 1:
+    # On a regular grid, cells share their latitudes and longitudes.
+    if len(xs) * len(ys) <= 20 * len(values) and len(values) >= 1.5 * max(len(xs), len(ys), 1):
         (ys, rows), (xs, columns) = _without_holes(ys, rows), _without_holes(xs, columns)
         tiles = np.full((len(ys), len(xs)), np.nan, np.float32)
         tiles[rows, columns] = values
