@@ -3,6 +3,7 @@ import gzip
 import io
 import logging
 import lzma
+import pickle
 import sys
 import zipfile
 from datetime import date, datetime
@@ -13,7 +14,7 @@ import pytest
 import xlsxwriter
 
 from visiplex.base.errors import InputError
-from visiplex.reader import read
+from visiplex.reader import DataFile, read
 
 TEXT = b"day,v\n2020-01-03,3.5\n2020-01-02,-99.99\n2020-01-01,1.5\n"
 ROWS = [(date(2020, 1, 1), 1.5), (date(2020, 1, 2), None), (date(2020, 1, 3), 3.5)]
@@ -136,3 +137,27 @@ def test_sheets_and_their_rows_are_named(columns):
 def test_bad_options(columns, options):
     with pytest.raises(InputError, match=f"{next(iter(options))}="):
         columns(TEXT, **options)
+
+
+@pytest.mark.parametrize(
+    ("start", "name"),
+    [
+        (b"MATLAB 5.0 MAT-file, Platform: posix", "MAT"),
+        (b"\x89HDF\r\n\x1a\n", "HDF5.*xarray"),
+        (b"CDF\x01", "NetCDF.*xarray"),
+        (b"0".ljust(168) + b"24.04.8916.13.00768", "EDF"),
+        (b'[{"t": 1, "v": 2.5}, {"t": 2, "v": 3.5}]', "JSON"),
+        (b'{"t": [1, 2], "v": [2.5, 3.5]}', "JSON"),
+        (b"[1.5, 2.5, 3.5]", "JSON"),
+    ],
+)
+def test_other_formats_are_named(columns, start, name):
+    with pytest.raises(InputError, match=f"This is (a )?{name}"):
+        columns(start)
+
+
+def test_a_path_carries_its_options(saved):
+    file = pickle.loads(pickle.dumps(DataFile(saved(TEXT), missing=[3.5])))
+    assert file.name == "series.csv"
+    assert {file: 1}[DataFile(saved(TEXT), missing=3.5)]
+    assert read(file, time="day")["v"].to_list() == [1.5, None, None]

@@ -32,6 +32,12 @@ CLEAN = {"Date": DAYS, "Level": [1.5, 2.5, 3.5]}
         "Date Level\n" + ROWS.replace(",", "   ").replace(".", ","),
         ("Date,Level\n" + ROWS).replace("\n", "\r"),
         ",Date,Level\n0,2020-01-01,1.5\n1,2020-01-02,2.5\n2,2020-01-03,3.5\n",
+        "Weather by day\nDate Level\n" + ROWS.replace(",", " "),
+        "Time series\nDate Level\n" + ROWS.replace(",", " "),
+        "% Date, Level\n" + ROWS.replace(",", " "),
+        "Date,Level\n10d,8s\n" + ROWS,
+        "Date,Level\n" + ROWS.replace("2020-01-03", "Date,Level\n2020-01-03"),
+        "Date Level\n" + ROWS.replace(",", " ").replace("3.5", "3.5 Provisional"),
         "Level,Date\n3.5,2020-01-03\n2.5,2020-01-02\n1.5,2020-01-01",
     ],
 )
@@ -148,3 +154,35 @@ def test_a_row_a_year_becomes_a_row_a_month(load_text):
 def test_dashes_under_the_header(columns):
     assert columns("a b\n--- ---\n1 2\n3 4\n") == {"a": [1, 3], "b": [2, 4]}
     assert columns("a,b\n-,-\n1,-\n3,4\n") == {"a": [None, 1, 3], "b": [None, None, 4]}
+
+
+def test_spaces_within_numbers_are_no_separator(columns):
+    found = columns("Date;Débit\n13/01/2019;1 480,45\n14/01/2019;1 481,5\n")
+    assert found["Débit"] == [1480.45, 1481.5]
+
+
+def test_a_title_about_days_is_no_header(columns):
+    text = "Weather by day\ndate tmax rain\n2020-01-01 1.5 0\n2020-01-02 2.5 3\n"
+    assert list(columns(text)) == ["date", "tmax", "rain"]
+
+
+def test_a_setting_in_a_comment_is_no_name(columns):
+    assert list(columns("# cut off (Hz): 300\n1.5\n2.5\n")) == ["column_1"]
+    assert list(columns("# voltage (mV)\n1.5\n2.5\n")) == ["voltage (mV)"]
+
+
+def test_fixed_widths_show_which_cell_is_blank(columns):
+    text = "  a   b   c\n  1   2   3\n  4       6\n  7****   9\n" + " 10  11  12\n" * 3
+    assert columns(text)["b"] == [2, None, None, 11, 11, 11]
+
+
+def test_a_header_that_starts_the_times_again_opens_another_table(columns):
+    with pytest.raises(InputError, match="2 tables"):
+        columns(("Date,Level\n" + ROWS) * 2)
+
+
+def test_any_character_may_be_the_separator(columns):
+    for separator in "^¦":
+        assert (
+            columns(("Date,Level\n" + ROWS).replace(",", separator), separator=separator) == CLEAN
+        )

@@ -51,6 +51,7 @@ def saved_tables(draw):
     return raw, [(when, *row) for when, row in zip(times, values, strict=True)]
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(saved_tables())
 def test_any_dialect_reads_back(load_text, table):
@@ -92,6 +93,7 @@ JUMBLES = st.builds(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(st.binary() | mutated_files() | JUMBLES)
 def test_any_bytes_give_a_frame_or_a_one_line_error(load_text, content):

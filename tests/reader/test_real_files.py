@@ -2,10 +2,16 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from visiplex.reader import load
+from visiplex.reader import load, read
 
 # For each file: its shape, a column, that column's missing values, and the first time and value.
 FILES = {
+    "climate/46097h201908qc.txt": ((4464, 14), "WVHT", 3720, datetime(2019, 8, 1), None),
+    "climate/GLB.Ts+dSST.txt": ((1608, 2), "value", 6, date(1880, 1, 1), -34),
+    "climate/cetml1659on.dat": ((4308, 2), "value", 2, date(1659, 1, 1), 3.0),
+    "climate/heathrowdata.txt": ((877, 6), "tmax", 0, date(1948, 1, 1), 8.9),
+    "climate/oni.ascii.txt": ((903, 3), "ANOM", 0, date(1950, 1, 1), -1.53),
+    "climate/waterservices_peaks.txt": ((20, 13), "peak_va", 0, date(2000, 3, 22), 3640),
     "climate/GLB.Ts+dSST.csv": ((1764, 2), "value", 7, date(1880, 1, 1), -0.19),
     "climate/nino34.long.anom.csv": ((1872, 2), "NINA34", 4, date(1870, 1, 1), -1.0),
     "climate/nino34.long.anom.data": ((1824, 2), "value", 5, date(1870, 1, 1), -1.0),
@@ -61,8 +67,7 @@ FILES = {
 @pytest.mark.parametrize("name", FILES)
 def test_real_file(data, name):
     shape, column, missing, first_time, first_value = FILES[name]
-    loaded = load(data / name)
-    frame = loaded.frame
+    loaded, frame = load(data / name), read(data / name)
     assert frame.shape == shape
     assert (frame[column][0], frame[column].null_count()) == (first_value, missing)
     assert loaded.time == (None if first_time is None else frame.columns[0])
@@ -74,3 +79,16 @@ def test_real_file(data, name):
 def test_real_extremes_survive(data):
     assert load(data / "signals/eeg-eye-state.csv").frame["AF4"].max() == 715_897
     assert load(data / "climate/rain_sydney.csv").frame[:, 3].max() == 327.6
+
+
+def test_the_odd_corners_of_climate_files(data):
+    def rows(name):
+        return read(data / "climate" / name).rows()
+
+    assert [value for _, value in rows("GLB.Ts+dSST.txt")[-8:]] == [55, 67, *[None] * 6]
+    assert rows("heathrowdata.txt")[-1] == (date(2021, 1, 1), 7.0, 1.3, 12, 91.6, 29.4)
+    assert rows("oni.ascii.txt")[11] == (date(1950, 12, 1), 25.34, -0.8)
+    buoy = read(data / "climate/46097h201908qc.txt")
+    empty = [column.name for column in buoy if not column.count()]
+    assert empty == ["GST", "APD", "DEWP", "VIS", "TIDE"]
+    assert buoy["WDIR"].eq(99).any()  # degrees

@@ -104,6 +104,11 @@ def test_a_bad_date_is_an_error(text):
         ("date,v\n43890,7", {"dates": "excel"}, date(2020, 2, 29)),
         ("date,v\n43890,7", {"time": "date"}, 43890),
         ("time,v\n86400,7", {"dates": "unix"}, datetime(1970, 1, 2, tzinfo=UTC)),
+        ("time,v\n86400000000,7", {"dates": "unix-us"}, datetime(1970, 1, 2, tzinfo=UTC)),
+        ("v,MESS_DATUM\n7,20200229", {}, date(2020, 2, 29)),
+        ("date,v\n2020022824,7", {}, datetime(2020, 2, 29)),
+        ("season,year,v\nJFM,2020,7", {}, date(2020, 2, 1)),
+        ("v,open_time\n7,3", {}, 3),
         ("v,Year\n7,1850.083", {}, 1850.083),
         ("v,Time (s)\n7,3", {}, 3),
         ("v,depth\n7,3", {"time": "DEPTH"}, 3),
@@ -143,3 +148,17 @@ def test_finding_columns():
     assert find_column(schema, "A", "value") == "A"
     with pytest.raises(InputError, match=r"value='b'.*'year', 'when'"):
         find_column(schema, "b", "value")
+
+
+def test_a_year_and_a_month_need_no_header(columns):
+    found = columns("1999 11 1.5\n1999 12 2.5\n2000 1 3.5\n")
+    assert found["time"] == [date(1999, 11, 1), date(1999, 12, 1), date(2000, 1, 1)]
+    assert columns("1999 11 1.5\n2000 12 2.5\n")["column_2"] == [11, 12]
+
+
+def test_a_column_may_change_its_format():
+    texts = ("2020-01-02", "2020-01-02 10:00", "20-01-02 11:00:00.500", "0850-01-01", "NA")
+    assert parsed(*texts, dates="year-first").to_list() == [
+        *(datetime(2020, 1, 2), datetime(2020, 1, 2, 10), datetime(2020, 1, 2, 11, 0, 0, 500_000)),
+        *(datetime(850, 1, 1), None),
+    ]

@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 from visiplex.base.errors import InputError
+from visiplex.reader import load
 
 
 @pytest.fixture
@@ -74,13 +75,14 @@ RAIN = [0] * 100 + np.random.default_rng(0).exponential(4, 100).round(1).tolist(
     ("real", "codes"),
     [
         (spread(-2, 2), [-99.99]),
-        (spread(-2, 2), [-99.99, -9999, 9999]),
+        (spread(-2, 2), [-99.99, -9999, 9999, 9999]),
         (spread(-40, 110), [-99]),
         (spread(0, 50_000), [-9999]),
         ([*RAIN, 300], [-99.9]),
         (spread(0, 8), [99, 99]),
         (spread(0, 360), [999, 999]),
-        (spread(950, 1050), [9999]),
+        (spread(950, 1050), [9999, 9999]),
+        (spread(0.2, 0.6), [-9.99]),
         (spread(-2, 2), [9.96921e36]),
         ([0, 0, 0], [-9999]),
         ([], [-9999, -9999]),
@@ -117,3 +119,36 @@ def test_declared_codes(values):
 def test_the_notes_count_what_is_missing(load_text):
     loaded = load_text("v (missing = -99.99)\n1\n-9999\nNA\n2\n")
     assert loaded.notes == ("2 values of 'v' are missing (fill code -9999).",)
+
+
+@pytest.mark.parametrize(("real", "code"), [(list(range(5, 60)), 999), (spread(-2, 2), -9.99)])
+def test_a_code_that_may_be_the_record_is_a_question(values, real, code):
+    with pytest.raises(InputError, match=rf"line {len(real) + 2}.*missing={code} .*guess_codes=F"):
+        values([*real, code])
+    assert values([*real, code], missing=code) == [*real, None]
+    assert values([*real, code], guess_codes=False) == [*real, code]
+
+
+def test_one_column_shows_the_codes_of_another(columns):
+    rows = [f"{n / 10},99.0,{n / 20}" for n in range(20)] + ["99.0,99.0,0.5", "99.0,99.0,99.0"]
+    found = columns("a,b,c\n" + "\n".join(rows))
+    assert [column.count(None) for column in found.values()] == [2, 22, 1]
+
+
+def test_a_doubt_stops_only_the_use_of_its_column(saved):
+    rows = [f"{n},{n % 50},{n}.5,{n}" for n in range(100)] + ["100,999,oops,100"]
+    loaded = load(saved("t,count,level,fine\n" + "\n".join(rows)))
+    assert loaded.frame.row(-1) == (100, 999, None, 100)
+    assert list(loaded.doubts) == ["count", "level"]
+    assert "series.csv, line 102: 'oops'" in loaded.doubts["level"]
+
+
+def test_flags_and_codes_beside_the_values(columns):
+    assert columns('v,peak_cd\n1.5*,5\n2.5#,"2,5,8"\n3.5,5\n') == {
+        "v": [1.5, 2.5, 3.5],
+        "peak_cd": ["5", "2,5,8", "5"],
+    }
+
+
+def test_a_no_break_space_makes_no_second_label(columns):
+    assert set(columns("site,v\nNew York,1\nNew\xa0York,2\n")["site"]) == {"New York"}

@@ -1,26 +1,17 @@
-"""Files as people save them, read into frames that are sorted by time."""
+"""Files as people save them, read into frames with a time column.
 
-from visiplex.reader.binary import scan_parquet
-from visiplex.reader.dates import parse_times
-from visiplex.reader.loading import (
-    Loaded,
-    Scanned,
-    columns_as_stored,
-    load,
-    read,
-    scan,
-    without_codes,
-)
+The stages run one way. `sources` opens a path. `text`, `sheets` or `binary` makes a `Draft` of
+named columns, the first two by way of `outline`. `timeline` gives the columns their types.
+"""
+
+from visiplex.reader.dates import parse_times, with_parsed_times
+from visiplex.reader.loading import load, read, scan
 from visiplex.reader.names import find_column, find_time_column, literal, unused
-from visiplex.reader.options import DataFile, ReadOptions
+from visiplex.reader.options import DataFile
 from visiplex.reader.zones import in_zone
 
 __all__ = [
     "DataFile",
-    "Loaded",
-    "ReadOptions",
-    "Scanned",
-    "columns_as_stored",
     "find_column",
     "find_time_column",
     "in_zone",
@@ -29,7 +20,6 @@ __all__ = [
     "parse_times",
     "read",
     "scan",
-    "scan_parquet",
     "unused",
-    "without_codes",
+    "with_parsed_times",
 ]

@@ -1,82 +1,114 @@
 """Parquet, Arrow and NumPy files, whose columns come with types."""
 
+import base64
 import io
+import json
+import os
+import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from visiplex.base.errors import InputError
-from visiplex.reader.names import dated_columns, unnamed
-from visiplex.reader.sources import Source
+from visiplex.reader.names import calendar_part, dated_columns, is_time_name, unnamed
+from visiplex.reader.spellings import match_stamp
+from visiplex.reader.zones import in_zone, minutes_east
+
+_ANY_ZONE = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR"
+# The frequencies of pandas' periods, as units of Polars.
+_PERIODS = {"Y-DEC": "y", "A-DEC": "y", "Q-DEC": "q", "M": "mo", "W-SUN": "w", "D": "d", "h": "h"}
 
 
-def read_binary(source: Source) -> pl.DataFrame | None:
-    """Read a file that starts like one of these formats."""
-    readers: dict[bytes, Callable[[], pl.DataFrame]] = {
-        b"PAR1\x15": lambda: pl.read_parquet(source.whole, glob=False, hive_partitioning=False),
-        b"ARROW1\0": lambda: pl.read_ipc(source.read()),
-        b"\xff\xff\xff\xff": lambda: pl.read_ipc_stream(source.read()),
-        b"\x93NUMPY": lambda: _read_array(source.read()),
-    }
-    return next((read() for magic, read in readers.items() if source.head.startswith(magic)), None)
-
-
-def scan_parquet(path: Path) -> pl.LazyFrame:
-    """A Parquet file, or those under a folder as one table. A folder key=value adds a column."""
-    root = path.absolute()
-    if not root.is_dir():
-        return pl.scan_parquet(root, glob=False, hive_partitioning=False)
-    files = sorted(
-        file
-        for file in root.rglob("*")
-        if file.suffix.lower() in (".parquet", ".pq") and file.is_file()
-        if not any(part[0] in "._" for part in file.relative_to(root).parts)
-    )
+def scan_parquet(root: Path) -> pl.LazyFrame:
+    """A Parquet file, or those under a folder as one table, with part.2 before part.10."""
+    found = (file for file in root.rglob("*") if file.suffix.lower() in (".parquet", ".pq"))
+    shown = (f for f in found if not any(part[0] in "._" for part in f.relative_to(root).parts))
+    files = list(filter(Path.is_file, shown if root.is_dir() else [root]))
     if not files:
         raise InputError("This is a folder with no Parquet files.")
-    parts = []
-    for file in files:
-        part = scan_parquet(file)
-        keys = (name.split("=", 1) for name in file.parent.relative_to(root).parts)
-        pairs = [key for key in keys if len(key) == 2 and key[0] not in part.collect_schema()]
-        # Beside a time column a key only sorts the files, so part=3 must not pass for a value.
-        kind = pl.Categorical if dated_columns(part.collect_schema()) else pl.String
-        parts.append(part.with_columns(pl.lit(value, kind).alias(key) for key, value in pairs))
-    for file, part in zip(files, parts, strict=True):
-        if set(part.collect_schema()) != set(parts[0].collect_schema()):
+    files.sort(key=lambda file: re.sub(r"\d+", lambda number: number[0].zfill(20), str(file)))
+    schema = base64.b64decode(pl.read_parquet_metadata(files[0]).get("ARROW:schema", ""))
+    if re.search(rb"[-+]\d\d:(?!00)\d\d\0", schema):
+        return read_arrow(lambda parts: _scan(root, parts).collect(), files).lazy()
+    return _from_pandas(_scan(root, files))
+
+
+def _scan(root: Path, files: list[Path]) -> pl.LazyFrame:
+    stored, *others = (pl.scan_parquet(file, glob=False).collect_schema() for file in files)
+    for file, schema in zip(files[1:], others, strict=True):
+        if set(schema) != set(stored):
             raise InputError(f"{file.name!r} has other columns than {files[0].name!r}.")
-    stored = scan_parquet(files[0]).collect_schema()
+    # Polars takes each key=value of the whole path for a column, also those above the folder.
+    keys = dict(name.split("=", 1) for name in files[0].parent.parts if "=" in name)
+    added = [key for key in keys if key not in stored and f"{key}={keys[key]}" not in root.parts]
+    types = {key: stored.get(key) or _key_type(key, keys[key], stored) for key in keys}
+    hive: dict[str, Any] = {"hive_partitioning": True, "hive_schema": types} if added else {}
     # One scan can skip to any row, and a union of scans cannot.
-    if all(part.collect_schema() == stored for part in parts):
-        return pl.scan_parquet(files, glob=False, hive_partitioning=False)
-    return pl.concat(parts, how="diagonal_relaxed")
+    groups = [files] if all(schema == stored for schema in others) else [[file] for file in files]
+    scans = [pl.scan_parquet(group, glob=False, **hive).select(*stored, *added) for group in groups]
+    return pl.concat(scans, how="vertical_relaxed")
 
 
-def _read_array(raw: bytes) -> pl.DataFrame:
+def _key_type(key: str, text: str, stored: pl.Schema) -> pl.DataType:
+    """A key is a label, so that part=3 is no series. Only the time may be read from it."""
+    is_time = calendar_part(key) or is_time_name(key) or match_stamp(text)
+    return pl.String() if is_time and not dated_columns(stored) else pl.Categorical()
+
+
+def read_arrow(read: Callable[[Any], pl.DataFrame], source: Any) -> pl.DataFrame:
+    """Polars panics at a zone such as +05:30, unless it is told not to check zones."""
+    was_set = _ANY_ZONE in os.environ
+    os.environ.setdefault(_ANY_ZONE, "1")
+    try:
+        frame = read(source)
+        for name, dtype in frame.schema.items():
+            if isinstance(dtype, pl.Datetime) and re.match("[-+]", dtype.time_zone or ""):
+                east = pl.repeat(minutes_east(dtype.time_zone), frame.height, eager=True)
+                utc = frame[name].to_physical().cast(pl.Datetime(dtype.time_unit))
+                frame = frame.with_columns(in_zone(utc.dt.offset_by(f"{east[0]}m"), east))
+    finally:
+        if not was_set:
+            os.environ.pop(_ANY_ZONE, None)
+    return _from_pandas(frame.lazy()).collect()
+
+
+def _from_pandas(frame: pl.LazyFrame) -> pl.LazyFrame:
+    """Turn periods into their first moments, and drop the row numbers that Dask adds."""
+    for name, dtype in frame.collect_schema().items():
+        if name == "__null_dask_index__" and dtype.is_integer():
+            frame = frame.drop(name)
+        elif isinstance(dtype, pl.Extension) and dtype.ext_name() == "pandas.period":
+            if not (unit := _PERIODS.get(json.loads(dtype.ext_metadata() or "")["freq"])):
+                raise InputError(f"Column {name!r} has periods. Save it after to_timestamp().")
+            zero = pl.datetime(1969, 12, 22) if unit == "w" else pl.datetime(1970, 1, 1)
+            start = zero.dt.offset_by(pl.col(name).ext.storage().cast(pl.String) + unit)
+            frame = frame.with_columns((start if unit == "h" else start.dt.date()).alias(name))
+    return frame
+
+
+def read_array(raw: bytes) -> pl.DataFrame:
     try:
         array = np.load(io.BytesIO(raw), allow_pickle=False)
     except Exception as error:  # NumPy lets the errors of its header's parser through
         raise InputError(f"The array is damaged, or holds Python objects: {error}") from error
     if array.dtype.names and array.ndim == 1:
-        columns = {name: array[name] for name in array.dtype.names}
-    elif array.ndim in (1, 2):
-        series = [array] if array.ndim == 1 else array.T
-        columns = {unnamed(position): values for position, values in enumerate(series)}
-    else:
+        return pl.DataFrame([_to_series(name, array[name]) for name in array.dtype.names])
+    if array.ndim not in (1, 2):
         raise InputError(f"The array has {array.ndim} dimensions. It needs one or two.")
-    return pl.DataFrame([_to_series(name, values) for name, values in columns.items()])
+    return pl.DataFrame([_to_series(unnamed(n), s) for n, s in enumerate(np.atleast_2d(array.T))])
 
 
 def _to_series(name: str, values: np.ndarray) -> pl.Series:
     kind = values.dtype.kind
     if kind not in "biufMUS" or values.ndim != 1 or (kind == "f" and values.itemsize > 8):
         raise InputError(f"Column {name!r} has the type {values.dtype}, which cannot be read.")
-    if kind == "M" and (unit := np.datetime_data(values.dtype)[0]) not in ("ms", "us", "ns"):
-        values = values.astype("datetime64[D]" if unit in "YMWD" else "datetime64[us]")
-    elif kind == "S":
-        values = values.astype(str)
-    elif kind == "f" and values.itemsize == 2:
-        values = values.astype(np.float32)
+    if kind == "M":  # Polars knows few units, and no multiples such as 100ms
+        unit = np.datetime_data(values.dtype)[0]
+        unit = unit if unit in ("ms", "us", "ns") else "D" if unit in "YMWD" else "us"
+        values = values.astype(f"datetime64[{unit}]")
+    elif kind == "S" or values.dtype == np.float16:
+        values = values.astype(str if kind == "S" else np.float32)
     return pl.Series(name, values.astype(values.dtype.newbyteorder("="), copy=False))

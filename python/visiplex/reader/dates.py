@@ -1,149 +1,222 @@
-"""Turn a column of text, or of numbers that stand for dates, into Date or Datetime."""
+"""Turn text, or numbers that stand for dates, into Date or Datetime.
+
+The first cell shows a format, and Polars parses the column with it. The first cell that is left
+shows the next format, until none is left or one is no date.
+"""
 
 import re
+from datetime import datetime
+from typing import NamedTuple
 
 import polars as pl
 
-from visiplex.base.errors import InputError, listing
-from visiplex.reader.clocks import at_time, minutes_east, nanoseconds_of_day
-from visiplex.reader.days import ORDERS, parse_days
-from visiplex.reader.numbers import without_marks
-from visiplex.reader.spellings import STAMP
-from visiplex.reader.table import Places
-from visiplex.reader.zones import in_zone
+from visiplex.base.errors import InputError
+from visiplex.reader.draft import Draft
+from visiplex.reader.options import EPOCHS, ORDERS, Options
+from visiplex.reader.spellings import MONTHS, WEEKDAY, match_stamp
+from visiplex.reader.zones import in_zone, minutes_east
 
-# The microseconds in one count, and the count on 1970-01-01.
-_EPOCHS = {"unix": (10**6, 0), "unix-ms": (10**3, 0), "excel": (86_400 * 10**6, 25_569)}
-_ISO = r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d(:\d\d(\.\d{3}|\.\d{6})?)?(Z|\+00:00)?)?"
-_ADVICE = (
-    "is not a date. Correct it, or give the format with dates=. "
-    "If the line is no data, mark the table with header= or footer=."
-)
-
-
-def parse_times(
-    column: pl.Series, dates: str | None = None, *, places: Places | None = None
-) -> pl.Series:
-    """Read text as Date or Datetime. Missing marks give null, and other types pass through.
-
-    `dates` is "day-first", "month-first", "year-first", a strftime format, or for counts
-    "unix", "unix-ms" or "excel". Dates that could be read in two ways are an error without it.
-    """
-    places = places or Places()
-    order = dates if dates in ORDERS else None
-    if dates is not None and not order and dates not in _EPOCHS and "%" not in dates:
-        raise InputError(
-            f"dates= must be one of {listing([*ORDERS, *_EPOCHS])} "
-            f"or a format such as '%d/%m/%Y', not {dates!r}."
-        )
-    is_text = isinstance(column.dtype, pl.String | pl.Categorical | pl.Enum)
-    if not is_text and not (column.dtype.is_numeric() and dates and not order):
-        return column
-    text = column.cast(pl.String)
-    if dates is None and (times := _uniform_iso(text)) is not None:
-        return times
-    text = without_marks(text)
-    if dates in _EPOCHS:
-        times = _from_epoch(text, dates)
-    elif dates and not order:
-        times = _from_format(text, dates)
-    else:
-        times = _from_spelling(text, order, places)
-    places.refuse(times.is_null() & text.is_not_null(), text, _ADVICE)
-    return times.alias(column.name)
+_ADVICE = "is not a date or time. Correct it, or pass dates=, time=, header= or footer=."
+_MOST_FORMATS = 100
+# The directives for each shape of date, where Y is four digits, b a month's name and n another
+# number. Where the order of the fields is open, there is one entry for each of ORDERS.
+_DIRECTIVES = {
+    **{"Ynn": "Ymd", "Ybn": "Ybd", "nbY": "dbY", "bnY": "bdY", "bnn": "bdy"},
+    **{"Yn": "Ym", "nY": "mY", "Yb": "Yb", "bY": "bY", "bn": "by"},
+    **{"nnY": "dmY mdY Ymd", "nnn": "dmy mdy ymd", "nbn": "dby dby ybd"},
+}
+_CLOCK = {"hour": "%H", "minute": "%M", "second": "%S", "fraction": "%.f", "half": "%p"}
+_ENGLISH = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
+# Spellings for which there is no directive. A leap second stands in for the end of a day.
+_RESPELLINGS = {
+    r"\s+": " ",
+    rf"(?i)^ ?{WEEKDAY}|^ | $": "",
+    r"(?i)([0-9])(?:st|nd|rd|th)\b": "$1",
+    r"(:[0-9]{2}),([0-9]+)": "$1.$2",
+    r"([ T])24:00(?::00)?|^([0-9-]{8,10}[-_ T])24(?:00)*$": "${1}${2}23:59:60",
+}
 
 
-def holds_dates(column: pl.Series) -> bool:
-    """Whether at least half of a column of text is spelled like dates."""
-    sample = without_marks(column.drop_nulls().gather_every(len(column) // 200 + 1)).drop_nulls()
-    dated = sample.str.contains(STAMP) & ~sample.str.contains(r"^[0-9]+$")
-    return 2 * dated.sum() >= len(sample) > 0
+class _Reading(NamedTuple):
+    """A column as it reads with the day, the month and the year in one order."""
+
+    stamps: list[re.Match[str]]  # an example of each format
+    parsers: list[pl.Expr]
+    stray: str | None  # the first cell that is no date
+
+    @property
+    def times(self) -> pl.Expr:
+        return pl.coalesce(self.parsers or [pl.lit(None, pl.Datetime("us"))])
 
 
-def compact_dates(column: pl.Series) -> pl.Series | None:
-    """Read integers such as 202001, 20200131 or 202001310930, if every one is a likely date."""
-    if not column.dtype.is_integer() or not column.count():
-        return None
-    low, high = str(column.min()), str(column.max())
-    if not (len(low) == len(high) in (6, 8, 10, 12, 14) and "1800" <= low[:4] <= high[:4] < "2200"):
-        return None
-    text = column.cast(pl.String).str.replace(r"^(.{8})(.+)$", "$1 $2")
-    times = _from_spelling(text + "01" if len(low) == 6 else text, "year-first", Places())
-    return times.alias(column.name) if times.count() == column.count() else None
+def parse_times(column: pl.Series, dates: str | None = None) -> pl.Series:
+    """Read text as Date or Datetime, with `dates` as in `read`. Other types pass through."""
+    draft = Draft(column.to_frame(name := column.name or "time"), Options(dates=dates))
+    return draft.frame.select(read_dates(draft, name).alias(column.name)).collect().to_series()
 
 
-def dotted_months(column: pl.Series) -> pl.Series | None:
-    """Read 01.2020 or 2020.01 as a month, if the whole column is spelled so."""
-    if not (column.dtype == pl.String or column.dtype.is_float()) or column.n_unique() < 2:
-        return None
-    text = column.cast(pl.String).str.replace(r"^([0-9]{4})\.1$", "$1.10")
-    month, year = "(?:0[1-9]|1[0-2])", "(?:1[6-9]|20)[0-9]{2}"
-    if not text.str.contains(rf"^(?:{month}\.{year}|{year}\.{month})$").all():
-        return None
-    return parse_times(text.str.replace(".", "-", literal=True))
+def with_parsed_times(frame: pl.LazyFrame, name: str) -> pl.LazyFrame:
+    """Like `parse_times`, for a column of a query. Its formats are found once."""
+    return frame.with_columns(read_dates(Draft(frame, Options()), name).alias(name))
 
 
-def _without_midnights(times: pl.Series) -> pl.Series:
-    """Make dates of times that a spreadsheet stored with a clock that is always zero."""
-    naive = isinstance(times.dtype, pl.Datetime) and times.dtype.time_zone is None
-    return times.dt.date() if naive and (times.dt.time().cast(pl.Int64) == 0).all() else times
+def read_dates(draft: Draft, name: str) -> pl.Expr:
+    """A column as times. Missing marks give null, and what could be two dates is an error."""
+    dates, dtype, text = draft.options.dates, draft.schema[name], pl.col(name).cast(pl.String)
+    is_text = isinstance(dtype, pl.String | pl.Categorical | pl.Enum)
+    if dates is None or dates in ORDERS or not (is_text or dtype.is_numeric()):
+        return from_spelling(draft, name, text, dates) if is_text else pl.col(name)
+    parse = _from_epoch if dates in EPOCHS else _from_format
+    times = draft.cached(parse(draft, text.str.strip_chars(), dates))
+    for stray in draft.unread(text, times):
+        draft.refuse(text == stray, name, _ADVICE)
+    return times
 
 
-def iso_parser(name: str, example: str) -> pl.Expr | None:
-    """Polars' fast parser for a column that is all spelled like one ISO 8601 example."""
-    if not (match := re.fullmatch(_ISO, example)):
-        return None
-    between, seconds, fraction, utc = match.groups("")
-    text = pl.col(name)
-    # The parser would take 20-01-02 for a date in the year 20.
-    text = pl.when(text.str.len_bytes() != len(example)).then(pl.lit("?")).otherwise(text)
-    if not between:
-        return text.str.to_date("%Y-%m-%d", cache=False)
-    clock = "%H:%M" + (":%S" if seconds else "") + (f".%{len(fraction) - 1}f" if fraction else "")
-    times = text.str.to_datetime(f"%Y-%m-%d{between}{clock}{utc}", time_unit="us", cache=False)
-    return times.dt.replace_time_zone("UTC") if utc else times
+def from_spelling(draft: Draft, name: str, text: pl.Expr, order: str | None = None) -> pl.Expr:
+    """Read dates in whatever formats they are written."""
+    readings = {order or ORDERS[0]: (first := _read(draft, text, order or ORDERS[0]))}
+    examples = [*(stamp.string for stamp in first.stamps), first.stray or ""]
+    if order is None and any(re.match(r"\D*\d\d?[-/. ]+\d\d?[-/.]", cell) for cell in examples):
+        readings |= {other: _read(draft, text, other) for other in ORDERS[1:]}
+    whole = {order: reading for order, reading in readings.items() if reading.stray is None}
+    if not whole:
+        best = max(readings.values(), key=lambda reading: draft.ask(reading.times.count()))
+        draft.refuse(text == best.stray, name, _ADVICE)
+    return _finished(draft, name, text, _only_reading(draft, name, whole))
 
 
-def _uniform_iso(text: pl.Series) -> pl.Series | None:
-    parser = iso_parser("text", text[0] or "") if len(text) else None
+def _read(draft: Draft, text: pl.Expr, order: str) -> _Reading:
+    reading = _Reading([], [], None)
+    cells = draft.unread(text.head(100), reading.times)  # far quicker than asking every row
+    while cells := cells or draft.unread(text, reading.times):
+        example = pl.select(_respelled(pl.lit(cell := cells.pop()))).item()
+        stamp = match_stamp(example)
+        parses = stamp and pl.select(_parser(pl.lit(example), stamp, order)).to_series().count()
+        if not stamp or not parses or len(reading.stamps) == _MOST_FORMATS:
+            return reading._replace(stray=cell)
+        times = draft.cached(_parser(text if example == cell else _respelled(text), stamp, order))
+        if "%y" in _format(stamp, order):
+            shift = with_century(draft, times.dt.year() % 100) - times.dt.year()
+            times = times.dt.offset_by(pl.format("{}y", shift))
+        reading.stamps.append(stamp)
+        reading.parsers.append(times)
+    return reading
+
+
+def _respelled(text: pl.Expr) -> pl.Expr:
+    english = _ENGLISH.split()
+    names = {name: english[MONTHS[name] - 1] for name in sorted(MONTHS, key=len, reverse=True)}
+    names |= {f"q{quarter + 1}": f" {english[3 * quarter]} " for quarter in range(4)}
+    text = text.str.replace_many(names, ascii_case_insensitive=True, leftmost=True)
+    for pattern, replacement in _RESPELLINGS.items():
+        text = text.str.replace_all(pattern, replacement)
+    return text
+
+
+def _format(stamp: re.Match[str], order: str) -> str:
+    """The strftime format of an example. An offset from UTC stays in it as it is written."""
+    date, field = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1\0\2\0\3", stamp["date"]), r"\d+|jan"
+    fields = re.findall(field, date)
+    shape = "".join("b" if f == "jan" else "Y" if len(f) == 4 else "n" for f in fields)
+    choices = "GV" if "w" in date.lower() else _DIRECTIVES.get(shape, "Ymd")
+    letters = iter((choices.split() * 3)[ORDERS.index(order)])
+    spelling = re.sub(field, lambda _: "%" + next(letters), date).replace("\0", "")
+    # Polars is far quicker with a fraction of known length.
+    digits = len(stamp["fraction"] or "") - 1
+    clock = _CLOCK | ({"fraction": f".%{digits}f"} if digits in (3, 6, 9) else {})
+    end = stamp.end("date")
+    for part, directive in clock.items():
+        if stamp[part]:
+            spelling += stamp.string[end : stamp.start(part)] + directive
+            end = stamp.end(part)
+    return (spelling.replace("%H", "%I") if stamp["half"] else spelling) + stamp.string[end:]
+
+
+def _parser(text: pl.Expr, stamp: re.Match[str], order: str) -> pl.Expr:
+    times = strptime(text, _format(stamp, order))
+    # %Y would take the 20 of 20-01-02 for the year 20.
+    is_early = re.search(r"\b0\d{3}\b", stamp["date"])
+    return times if is_early else pl.when(times >= datetime(1000, 1, 1)).then(times)
+
+
+def strptime(text: pl.Expr, spelling: str) -> pl.Expr:
+    """Polars wants a minute with an hour, and a day with a month or a week."""
+    for given, wanted, first in (("HI", "M", "0"), ("mbB", "de", "1"), ("V", "uwaA", "1")):
+        if re.search(f"%-?[{given}]", spelling) and not re.search(f"%-?[{wanted}]", spelling):
+            text, spelling = f"{first} " + text, f"%{wanted[0]} {spelling}"
+    return text.str.to_datetime(spelling, time_unit="us", strict=False, cache=False)
+
+
+def with_century(draft: Draft, years: pl.Expr) -> pl.Expr:
+    """Complete two-digit years so that they lie close together and end in 1950 to 2049."""
+    seen = sorted(draft.ask(years.drop_nulls().unique().implode())[0])
+    gaps = [(after - year - 1) % 100 for year, after in zip(seen, seen[1:] + seen[:1], strict=True)]
+    last: int = max(zip(gaps, seen, strict=True), default=(0, 0))[1]
+    return last + (2000 if last < 50 else 1900) - (last + 100 - years) % 100
+
+
+def _only_reading(draft: Draft, name: str, readings: dict[str, _Reading]) -> _Reading:
+    if len(readings) > 1 and "year-first" in readings:
+        # Nearly any 18/03/25 could be year first too, but then its dates would jump about.
+        ordered = [order for order in readings if _is_ordered(draft, readings[order].times)]
+        if ordered == ["year-first"]:
+            return readings["year-first"]
+        if ordered and "year-first" not in ordered:
+            del readings["year-first"]
+    first, *others = readings.values()
+    choices = " or ".join(f"dates={order!r}" for order in readings)
+    for other in others:
+        complaint = f"can be read as more than one date. Pass {choices}."
+        draft.refuse(first.times != other.times, name, complaint)
+    return first
+
+
+def _is_ordered(draft: Draft, times: pl.Expr) -> bool:
+    (days,) = draft.ask(times.dt.epoch("d").drop_nulls().unique(maintain_order=True).implode())
+    return days in (sorted(days), sorted(days, reverse=True))
+
+
+def _finished(draft: Draft, name: str, text: pl.Expr, reading: _Reading) -> pl.Expr:
+    """Give the times the plainest type that holds them, and their zone."""
+    local = reading.times
+    if not any(stamp["hour"] for stamp in reading.stamps):
+        return pl.when(text.is_not_null()).then(local).cast(pl.Date)
+    if any(len(stamp["fraction"] or ".123") - 1 not in (3, 6) for stamp in reading.stamps):
+        rest = draft.cached(text.str.extract(r":\d\d[.,]\d{6}(\d{1,3})").str.pad_end(3, "0"))
+        rest = rest.cast(pl.Int64).fill_null(0)
+        if not draft.holds(rest == 0):
+            local = local.cast(pl.Datetime("ns")) + rest.cast(pl.Duration("ns"))
+    offsets = [minutes_east(stamp["offset"] or stamp["zone"]) for stamp in reading.stamps]
+    if set(offsets) in ({None}, {0}):
+        return local if None in offsets else local.dt.replace_time_zone("UTC")
+    pairs = zip(reading.parsers, offsets, strict=True)
+    minutes = pl.coalesce(pl.when(times.is_not_null()).then(east) for times, east in pairs)
+    if None in offsets:
+        lacking = minutes.is_null() & local.is_not_null()
+        draft.refuse(lacking, name, "has no offset from UTC, but other rows do.")
+    seen = draft.frame.select(local=local.dt.truncate("15m"), east=minutes).unique().collect()
+    zone = in_zone(*seen).dtype.time_zone  # type: ignore[attr-defined]
+    instants = local.dt.offset_by(pl.format("{}m", -minutes)).dt.replace_time_zone("UTC")
+    return instants.dt.convert_time_zone(zone)
+
+
+def _from_epoch(draft: Draft, counts: pl.Expr, epoch: str) -> pl.Expr:
+    zero = 25_569 if epoch == "excel" else 0  # the count on 1970-01-01
+    microseconds = (counts.cast(pl.Float64, strict=False) - zero) * EPOCHS[epoch]
+    # Python's dates have years of at most four digits.
+    microseconds = pl.when(microseconds.is_between(-6.2e16, 2.5e17)).then(microseconds)
+    if epoch != "excel":
+        return microseconds.round().cast(pl.Int64).cast(pl.Datetime("us", "UTC"))
+    # A fraction of a day is good to a millisecond.
+    times = (microseconds / 1000).round().cast(pl.Int64).cast(pl.Datetime("ms"))
+    return times.dt.date() if draft.holds(times == times.dt.truncate("1d")) else times
+
+
+def _from_format(draft: Draft, text: pl.Expr, spelling: str) -> pl.Expr:
     try:
-        return (
-            None if parser is None else text.to_frame("text").select(parser)[:, 0].alias(text.name)
-        )
-    except pl.exceptions.PolarsError:
-        return None
-
-
-def _from_spelling(text: pl.Series, order: str | None, places: Places) -> pl.Series:
-    tidy = text.str.to_lowercase().str.replace_all(r"\s+", " ")
-    parts = tidy.str.extract_groups(STAMP).struct.unnest()
-    days = parse_days(parts["date"].alias(text.name), order, places)
-    if not parts["hour"].count():
-        return days
-    local, offsets = at_time(days, nanoseconds_of_day(parts)), minutes_east(parts)
-    if not offsets.count():
-        return local
-    places.refuse(
-        offsets.is_null() & local.is_not_null(), text, "has no offset from UTC, but other rows do."
-    )
-    return in_zone(local, offsets)
-
-
-def _from_epoch(text: pl.Series, epoch: str) -> pl.Series:
-    microseconds, zero = _EPOCHS[epoch]
-    counts = (text.cast(pl.Float64, strict=False) - zero) * microseconds
-    counts = counts.set((counts.abs() > 2.5e17).fill_null(False), None)  # past the year 9999
-    if epoch == "excel":  # a fraction of a day is good to a millisecond
-        return _without_midnights((counts / 1000).round().cast(pl.Int64).cast(pl.Datetime("ms")))
-    return counts.round().cast(pl.Int64).cast(pl.Datetime("us", "UTC"))
-
-
-def _from_format(text: pl.Series, spelling: str) -> pl.Series:
-    if re.search("%[HI]", spelling) and "%M" not in spelling:  # Polars wants minutes with hours
-        text, spelling = text + " 00", spelling + " %M"
-    try:
-        if re.search("%-?[HIklTRXcs+]", spelling):
-            return text.str.to_datetime(spelling, strict=False)
-        return text.str.to_date(spelling, strict=False)
+        times = strptime(text, spelling)
+        draft.frame.head(1).select(times).collect()
     except pl.exceptions.PolarsError as error:
         raise InputError(f"dates={spelling!r} is not a usable format.") from error
+    return times if re.search("%-?[HIklTRXcs+]", spelling) else times.dt.date()

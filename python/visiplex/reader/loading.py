@@ -1,54 +1,34 @@
-"""From a path to a frame: the steps in their order."""
+"""From a path to a frame."""
 
-import logging
 import os
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Generic, TypeAlias, TypeVar, Unpack
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
 
 import polars as pl
-from polars.exceptions import PanicException, PolarsError
 
-from visiplex.base.errors import InputError
+from visiplex.base.errors import InputError, first_line
 from visiplex.base.forks import fork_safe
-from visiplex.reader.binary import read_binary, scan_parquet
-from visiplex.reader.codes import blank_codes
-from visiplex.reader.grids import tabulate
-from visiplex.reader.large import scan_text
-from visiplex.reader.options import DataFile, Options, ReadOptions
-from visiplex.reader.sheets import WORKBOOK_MAGIC, read_sheet
-from visiplex.reader.sources import open_source
-from visiplex.reader.table import Table
-from visiplex.reader.text import decode, split_rows
-from visiplex.reader.timeline import arrange
+from visiplex.reader.options import DataFile
 
 _Frame = TypeVar("_Frame", pl.DataFrame, pl.LazyFrame)
 
 
 @dataclass(frozen=True)
 class Contents(Generic[_Frame]):
-    """A file's frame, the name of its time column, and what was missing or left out."""
+    """A file's rows in their stored order, its time column, and what was missing or left out."""
 
     frame: _Frame
     time: str | None
     notes: tuple[str, ...]
-    doubts: dict[str, str] = field(default_factory=dict)  # why a column must not be used
+    doubts: dict[str, str]  # by column, the error for a call that uses it
 
-    def check(self, columns: Iterable[str | None]) -> None:
-        """Refuse the first of these columns that is in doubt."""
-        for name in columns:
-            if name in self.doubts:
-                raise InputError(self.doubts[name])
-
-
-Loaded: TypeAlias = Contents[pl.DataFrame]
-Scanned: TypeAlias = Contents[pl.LazyFrame]
+    def check(self, columns: list[str]) -> None:
+        for name in filter(self.doubts.__contains__, columns):
+            raise InputError(self.doubts[name])
 
 
 @fork_safe
-def read(path: str | os.PathLike[str], **options: Unpack[ReadOptions]) -> pl.DataFrame:
+def read(path: str | os.PathLike[str], **options: Any) -> pl.DataFrame:
     """Read a time series into a frame that is sorted by time, with the time column first.
 
     `path` is delimited text, Parquet, Arrow, .npy or a workbook, compressed or not; a folder of
@@ -57,82 +37,58 @@ def read(path: str | os.PathLike[str], **options: Unpack[ReadOptions]) -> pl.Dat
     the option that settles it:
 
     time: the time column.
-    dates: "day-first", "month-first", "year-first", "unix", "unix-ms", "excel" or a format.
+    dates: "day-first", "month-first", "year-first", "unix" (also -ms, -us), "excel" or a format.
     decimal: "." or ",".
     missing: more words or numbers that stand for a missing value.
     guess_codes: False keeps a value such as -9999 unless it is declared missing.
     encoding, separator: of a text file. " " stands for any run of blanks.
-    sheet: a sheet's name, or its number from 1.
-    table: which of several stacked tables, from 1.
-    header: the line that names the columns, from 1, or 0 if none does.
-    footer: the first line after the data.
+    sheet, table: a sheet's name or number, and which of several stacked tables, from 1.
+    header, footer: the line of names (0 for none), and the first line after the data, from 1.
     """
+    import logging
+
     loaded = load(path, **options)
+    frame, time = loaded.frame, loaded.time
+    loaded.check(frame.columns)
     for note in loaded.notes:
         logging.getLogger("visiplex").info("%s", note)
-    return loaded.frame
+    is_sorted = time is None or frame[time].is_sorted()
+    return frame if is_sorted else frame.sort(pl.first(), maintain_order=True)
 
 
-def load(path: str | os.PathLike[str], **options: Unpack[ReadOptions]) -> Loaded:
-    """Like `read`, but also return the time column's name and the notes."""
-    file = DataFile(path, **options)
-    name, checked = file.path, file.options
+def load(path: str | os.PathLike[str], **options: Any) -> Contents[pl.DataFrame]:
+    """Read a file as `read` does, but leave the sorting and the doubts to the caller."""
+    found = _open(path, options, lazily=False)
+    return Contents(found.frame.collect(), found.time, found.notes, found.doubts)
+
+
+def scan(path: str | os.PathLike[str], **options: Any) -> Contents[pl.LazyFrame] | None:
+    """Like `load`, but a query that reads rows on demand. None unless the data is Parquet."""
+    from visiplex.reader.sources import is_parquet
+
+    return _open(path, options, lazily=True) if is_parquet(os.fsdecode(path)) else None
+
+
+def _open(path: object, options: dict[str, Any], lazily: bool) -> Contents[pl.LazyFrame]:
+    # Imported here, so that `import visiplex` does not pay for the parsers.
+    from visiplex.reader.sources import open_draft
+    from visiplex.reader.timeline import arrange
+
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"path must be text or a Path, not {type(path).__name__}.")
+    given = {option: setting for option, setting in options.items() if setting is not None}
+    file = replace(path, **given) if isinstance(path, DataFile) else DataFile(path, **given)
+
+    def placed(cause: str) -> str:
+        return f"{file}{',' if cause.startswith(('line ', 'row ')) else ':'} {cause}"
+
     try:
-        return _load(name, checked)
-    except (OSError, ValueError, PolarsError, PanicException) as error:
-        cause = str(error).strip().partition("\n")[0]
+        draft = open_draft(file, lazily)
+        time = arrange(draft)
+    except (OSError, ValueError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        cause = first_line(error)
         if not isinstance(error, InputError):
             cause = f"It cannot be read: {getattr(error, 'strerror', None) or cause.rstrip('.')}."
-        shown = "standard input" if name == "-" else name if name.isprintable() else repr(name)
-        place = ", " if cause.startswith(("line ", "row ")) else ": "
-        raise InputError(shown + place + cause) from error
-
-
-def scan(path: str | os.PathLike[str], **options: Unpack[ReadOptions]) -> Scanned | None:
-    """Like `load`, but a query in the stored order of rows. None unless the data is Parquet."""
-    file = DataFile(path, **options)
-    if not (Path(file).is_dir() or Path(file).suffix.lower() in (".parquet", ".pq")):
-        return None
-    loaded = load(file)
-    return Contents(loaded.frame.lazy(), loaded.time, loaded.notes, loaded.doubts)
-
-
-def _load(path: str, options: Options) -> Loaded:
-    if path not in ("", "-") and Path(path).is_dir():
-        return _finish(Table(scan_parquet(Path(path)).collect()), options)
-    source = open_source(path)
-    if (frame := read_binary(source)) is not None:
-        return _finish(Table(frame), options)
-    if source.head.startswith(WORKBOOK_MAGIC):
-        return _finish(tabulate(read_sheet(source.read(), options.sheet), options), options)
-    if source.is_large:
-        # Whatever goes wrong here, the careful way either copes with it or names its line.
-        with suppress(InputError, PolarsError):
-            if table := scan_text(source, options):
-                return _finish(table, options)
-    grid = split_rows(decode(source.read(), options.encoding), options)
-    return _finish(tabulate(grid, options), options)
-
-
-def columns_as_stored(head: pl.DataFrame, time: str | None) -> list[str] | None:
-    """The columns that `read` would keep of a file that starts like this, if it would neither
-    parse nor join any. Only such a file can be read in parts."""
-    try:
-        frame = _finish(Table(head.clone()), Options(time=time)).frame
-    except InputError:
-        return None
-    stored = head.cast({pl.Decimal: pl.Float64}).schema
-    unchanged = all(stored.get(name) == dtype for name, dtype in frame.schema.items())
-    return frame.columns if unchanged else None
-
-
-def without_codes(frame: pl.DataFrame, time: str | None) -> pl.DataFrame:
-    """Make the fill codes null in a part of a file that is too large to load."""
-    table = Table(frame)
-    blank_codes(table, time, Options())
-    return table.frame
-
-
-def _finish(table: Table, options: Options) -> Loaded:
-    time = arrange(table, options)
-    return Contents(table.frame, time, tuple(table.notes))
+        raise InputError(placed(cause)) from error
+    doubts = {name: placed(draft.doubts[name]) for name in draft.schema if name in draft.doubts}
+    return Contents(draft.frame, time, tuple(draft.notes), doubts)

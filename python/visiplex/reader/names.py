@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain, count
 
 import polars as pl
 
@@ -9,24 +11,40 @@ from visiplex.base.errors import InputError, listing
 
 DATE_NAMES = {"date", "datum", "fecha", "dates", "yyyymmdd", "yyyymm"}
 CLOCK_NAMES = {"time", "zeit", "uhrzeit", "heure", "hora"}
-YEAR_NAMES = {"year", "yr", "yyyy", "yy", "jahr", "année", "annee", "año", "anno", "ano"}
-TIME_NAMES = {
-    *DATE_NAMES,
-    *CLOCK_NAMES,
-    *YEAR_NAMES,
-    *("t", "times", "timestamp", "datetime", "epoch", "unixtime", "decimalyear", "decimaldate"),
+_TIME_NAMES = r"times|timestamp|(date|unix|open)time|epoch|decimal(year|date)"
+_CALENDAR_NAMES = {
+    "year": "year yr yyyy yy jahr année annee año anno ano",
+    "month": "month mon mo mm mn monat mois mes mese",
+    "day": "day dd dy da tag jour día dia giorno",
+    "ordinal": "doy dayofyear yday jday julianday",
+    "quarter": "quarter qtr quartal",
+    "week": "week wk woche",
+    "season": "season seas",
 }
+_PARTS = {name: part for part, names in _CALENDAR_NAMES.items() for name in names.split()}
 _UNIT = r"\s*[(\[].*[)\]]$|(?<=\w)[ _](s|sec|seconds|ms|us|ns|utc|gmt)$"
 
 
+@lru_cache(1 << 14)
 def plain(name: str) -> str:
     """Reduce a name to its letters and digits: 'Time (s)' and '<TIME>' are both 'time'."""
     return re.sub(r"[\W_]", "", re.sub(_UNIT, "", name.strip().lower()))
 
 
+def words(name: str) -> set[str]:
+    """The words of a name such as 'MESS_DATUM' or 'tradeDate', in lower case."""
+    return set(re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def calendar_part(name: str) -> str:
+    return _PARTS.get(plain(name), "")
+
+
 def is_time_name(name: str) -> bool:
+    if plain(name) in DATE_NAMES | CLOCK_NAMES or calendar_part(name) == "year":
+        return True
     # A capital T is a temperature or a ticker.
-    return plain(name) in TIME_NAMES and not (plain(name) == "t" and "T" in name[:2])
+    return bool(re.fullmatch(_TIME_NAMES, plain(name)) or (plain(name) == "t" and "t" in name[:2]))
 
 
 def heads_times(name: str) -> bool:
@@ -55,11 +73,8 @@ def literal(name: str) -> str:
 
 def unused(name: str, taken: Iterable[str]) -> str:
     """Number a name if that is needed to tell it from the others."""
-    others, candidate, count = set(taken), name, 1
-    while candidate in others:
-        count += 1
-        candidate = f"{name}_{count}"
-    return candidate
+    others, numbered = set(taken), (f"{name}_{number}" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in others)
 
 
 def matching(names: Iterable[str], wanted: str) -> list[str]:

@@ -1,155 +1,120 @@
 """Join a time that is spread over several columns."""
 
+from itertools import dropwhile, takewhile
+
 import polars as pl
 
-from visiplex.reader.clocks import at_time, nanoseconds_of_day
-from visiplex.reader.days import from_parts, month_number, with_century
-from visiplex.reader.names import (
-    CLOCK_NAMES,
-    YEAR_NAMES,
-    dated_columns,
-    is_time_name,
-    is_unnamed,
-    matching,
-    plain,
-    unused,
-)
-from visiplex.reader.spellings import CLOCK, TIME_OF_DAY
-from visiplex.reader.table import Places, Table
+from visiplex.reader import names
+from visiplex.reader.dates import from_spelling, strptime, with_century
+from visiplex.reader.draft import Draft
+from visiplex.reader.spellings import MONTHS, CellKind, is_mostly
 
-_CALENDAR = {
-    "year": YEAR_NAMES,
-    "month": {"month", "mon", "mo", "mm", "mn", "monat", "mois", "mes", "mese"},
-    "day": {"day", "dd", "dy", "da", "tag", "jour", "día", "dia", "giorno"},
-    "ordinal": {"doy", "dayofyear", "yday", "jday", "julianday"},
-    "quarter": {"quarter", "qtr", "quartal"},
-    "week": {"week", "wk", "woche"},
-}
-# Each part of a clock: its names, its seconds and its greatest value.
-_CLOCK = (
-    ({"hour", "hr", "hh", "stunde", "heure", "hora"}, 3600, 24),
-    ({"minute", "min", "mm", "mn", "mi"}, 60, 59),
-    ({"second", "sec", "ss"}, 1, 60),
-)
-_NO_CLOCK = "is not a time of day. Correct it, or choose another column with time=."
+_HOURS = {"hour", "hr", "hh", "stunde", "heure", "hora"}
+_MINUTES, _SECONDS = {"minute", "min", "mm", "mn", "mi"}, {"second", "sec", "ss"}
+_CLOCK = ((_HOURS, 3600, 25), (_MINUTES, 60, 60), (_SECONDS, 1, 61))  # names, seconds and bound
+# The parts that may follow the year, in order of preference, and their format.
+_CALENDARS = {"month day": "%m-%d", "ordinal": "%j", "week": "%V", "month": "%m", "quarter": "%m"}
+# A running season of three months, such as DJF, stands for the middle one.
+_SEASONS = {"djfmamjjasondj"[month - 1 : month + 2]: month for month in range(1, 13)}
+_ADVICE = "Correct it, or choose another column with time=."
+_NO_CLOCK = f"is not a time of day. {_ADVICE}"
 
 
-def join_parts(table: Table, time: str | None) -> str | None:
-    """Replace the parts of a time by one column. Return the name of the time, if it is known."""
-    frame = table.frame
-    chosen = matching(frame.columns, time) if time else []
-    dated = dated_columns(frame.schema)
+def join_parts(draft: Draft, chosen: list[str]) -> str | None:
+    """Replace the parts of a time by one column. Return its name if one of them was chosen."""
+    dated = names.dated_columns(draft.schema)
     dated = [name for name in dated if name in chosen] or dated
-    if len(dated) > 1 or (dated and frame.schema[dated[0]] != pl.Date):
-        return time
-    calendar = {} if dated else _calendar_columns(frame)
-    if not (used := dated or list(calendar.values())):
-        return time
-    times = frame[dated[0]] if dated else _days(frame, calendar, table.places)
-    daily = bool(dated) or "day" in calendar or "ordinal" in calendar
-    clock = _clock_columns(frame.drop(used), times, bool(dated)) if daily else []
+    calendar = {} if dated else _calendar_columns(draft)
+    if not calendar and [draft.schema[name] for name in dated] != [pl.Date]:
+        return None
+    used = dated or list(calendar.values())
+    times = pl.col(dated[0]) if dated else draft.cached(_days(draft, calendar))
+    is_daily = dated or "day" in calendar or "ordinal" in calendar
+    clock = _clock_columns(draft, used, times, bool(dated)) if is_daily else []
     if chosen and not set(chosen) & {*used, *clock}:
-        return time
-    if clock:
-        times = at_time(times, _nanoseconds(frame.select(clock), table.places))
-    rest = frame.drop(*used, *clock)
-    name = (
-        dated[0] if dated and not (clock and is_unnamed(dated[0])) else unused("time", rest.columns)
-    )
-    table.frame = rest.insert_column(0, times.alias(name))
-    return name if chosen else time
+        return None
+    draft.require(*used, *clock)
+    if calendar:
+        written = pl.concat_str(used, separator="-", ignore_nulls=True)
+        draft.refuse(times.is_null(), "-".join(used), f"is not a date. {_ADVICE}", written)
+    rest = [name for name in draft.schema if name not in (*used, *clock)]
+    is_named = dated and not (clock and names.is_unnamed(dated[0]))
+    name = dated[0] if is_named else names.unused("time", rest)
+    draft.update(draft.frame.select(_at_time(draft, times, clock).alias(name), *rest))
+    return name if chosen else None
 
 
-def _calendar_columns(frame: pl.DataFrame) -> dict[str, str]:
+def _calendar_columns(draft: Draft) -> dict[str, str]:
     """The columns that together give a date, by the part that each holds."""
-    found = {
-        part: named[0]
-        for part, names in _CALENDAR.items()
-        if (named := [name for name in frame.columns if plain(name) in names])
-    }
-    if "day" in found and frame.schema[found["day"]] == pl.String:  # the day of the week
+    found = {names.calendar_part(name): name for name in reversed(draft.schema)}
+    if "month" not in found and "season" in found:
+        seasons = pl.col(found["season"]).cast(pl.String).str.to_lowercase()
+        found |= {"month": found["season"]} if draft.holds(seasons.is_in(list(_SEASONS))) else {}
+    if "day" in found and draft.schema[found["day"]] == pl.String:  # the day of the week
         del found["day"]
     if "day" in found and "month" not in found and "week" not in found:
         found.setdefault("ordinal", found["day"])
-    for rest in (["month", "day"], ["ordinal"], ["week"], ["month"], ["quarter"]):
-        if all(part in found for part in ("year", *rest)):
-            return {part: found[part] for part in ("year", *rest)}
-    return {}
+    choices = (f"year {rest}".split() for rest in _CALENDARS)
+    return next(({p: found[p] for p in parts} for parts in choices if set(parts) <= set(found)), {})
 
 
-def _days(frame: pl.DataFrame, calendar: dict[str, str], places: Places) -> pl.Series:
-    text = {
-        part: pl.col(name).cast(pl.String).str.replace(r"^[QqMW]([0-9])|\.0$", "$1")
-        for part, name in calendar.items()
-    }
-    number = {part: digits.cast(pl.Int32, strict=False) for part, digits in text.items()}
-    years = frame.select(number["year"]).to_series()
-    if years.is_between(0, 99).all() and plain(calendar["year"]) == "yy":
-        years = with_century(years, years.is_not_null())
-    year, one = pl.lit(years), pl.lit(1)
-    if "ordinal" in calendar:
-        days = pl.format("{}-{}", year, number["ordinal"]).str.to_date("%Y-%j", strict=False)
-    elif "week" in calendar:
-        days = pl.format("{}-{}-1", year, number["week"]).str.to_date("%G-%V-%u", strict=False)
-    else:
-        month = month_number(text["month"]) if "month" in text else number["quarter"] * 3 - 2
-        days = from_parts(year, month, number.get("day", one))
-    dates = frame.select(days).to_series()
-    if dates.has_nulls():
-        written = frame.select(pl.concat_str(calendar.values(), separator="-", ignore_nulls=True))
-        name = "-".join(calendar.values())
-        complaint = "is not a date. Correct it, or choose another column with time=."
-        places.refuse(dates.is_null(), written.to_series().alias(name), complaint)
-    return dates
+def _days(draft: Draft, calendar: dict[str, str]) -> pl.Expr:
+    year, *rest = (_whole(name, draft.schema[name]) for name in calendar.values())
+    if names.plain(calendar["year"]) == "yy" and draft.holds(year.is_between(0, 99)):
+        year = with_century(draft, year)
+    rest = [rest[0] * 3 - 2] if "quarter" in calendar else rest
+    text = pl.concat_str(pl.when(year > 0).then(year), *rest, separator="-")
+    spelling = ("%G-" if "week" in calendar else "%Y-") + _CALENDARS[" ".join(list(calendar)[1:])]
+    return strptime(text, spelling).dt.date()
 
 
-def _clock_columns(frame: pl.DataFrame, days: pl.Series, whole_dates: bool) -> list[str]:
+def _whole(name: str, dtype: pl.DataType) -> pl.Expr:
+    """A part of a date as a number, from 2, 'Feb', 'JFM', 'M02' or 'Q2'."""
+    if dtype.is_numeric():
+        return pl.when(pl.col(name) % 1 == 0).then(pl.col(name).cast(pl.Int32, strict=False))
+    text = pl.col(name).cast(pl.String).str.to_lowercase()
+    named = text.replace_strict(MONTHS | _SEASONS, default=None, return_dtype=pl.Int32)
+    return pl.coalesce(named, text.str.strip_chars_start("qmw").cast(pl.Int32, strict=False))
+
+
+def _clock_columns(draft: Draft, used: list[str], days: pl.Expr, whole_dates: bool) -> list[str]:
     """The columns that give the time of day: one clock, or an hour and what follows it."""
-    for name in frame.columns:
-        named_so = is_time_name(name) or is_unnamed(name) or plain(name) in _CLOCK[0][0]
-        if named_so and holds_clocks(frame[name]):
+    others = {name: names.plain(name) for name in draft.schema if name not in used}
+    for name in others:
+        named_so = names.is_time_name(name) or names.is_unnamed(name) or others[name] in _HOURS
+        if named_so and holds_clocks(draft, name):
             return [name]
-    numeric = [name for name, dtype in frame.schema.items() if dtype.is_numeric()]
-    hours = [name for name in numeric if plain(name) in _CLOCK[0][0]]
-    packed = [name for name in numeric if plain(name) in CLOCK_NAMES]
+    numeric = [name for name in others if draft.schema[name].is_numeric()]
+    rest = dropwhile(lambda name: others[name] not in _HOURS, numeric)
+    pairs = takewhile(lambda pair: others[pair[0]] in pair[1][0], zip(rest, _CLOCK, strict=False))
+    hours = [name for name, _ in pairs]
+    packed = [n for n in numeric if others[n] in names.CLOCK_NAMES and draft.schema[n].is_integer()]
     # Beside dates that never repeat, a number called hour or time may be a measurement.
-    if not (hours or packed) or (days.n_unique() == len(days) and (whole_dates or not hours)):
-        return []
-    if not hours:
-        return packed[:1] if frame.schema[packed[0]].is_integer() else []
-    found: list[str] = []
-    for name, (names, _, _) in zip(numeric[numeric.index(hours[0]) :], _CLOCK, strict=False):
-        if plain(name) not in names:
-            break
-        found.append(name)
-    return found
+    is_doubtful = (hours and whole_dates) or (packed and not hours)
+    return [] if is_doubtful and draft.holds(days.n_unique() == pl.len()) else hours or packed[:1]
 
 
-def holds_clocks(column: pl.Series) -> bool:
-    if column.dtype != pl.String:
-        return column.dtype == pl.Time
-    return 2 * column.str.contains(TIME_OF_DAY).sum() >= column.count() > 0
+def holds_clocks(draft: Draft, name: str) -> bool:
+    cells = draft.sample([name])[name] if draft.schema[name] == pl.String else ()
+    return draft.schema[name] == pl.Time or is_mostly(CellKind.CLOCK, cells, draft.options.marks)
 
 
-def read_clocks(column: pl.Series, places: Places) -> pl.Series:
-    """Nanoseconds since midnight, from 9:30 or 093000."""
-    if column.dtype == pl.Time:
-        return column.cast(pl.Int64)
-    text = column.cast(pl.String).str.to_lowercase()
-    if column.dtype.is_integer():
-        text = text.str.zfill(6 if (column > 2400).any() else 4 if (column > 24).any() else 2)
-    parts = text.str.extract_groups(f"^{CLOCK}$").struct.unnest()
-    nanoseconds = nanoseconds_of_day(parts)
-    places.refuse(nanoseconds.is_null() | parts["hour"].is_null(), column, _NO_CLOCK)
-    return nanoseconds
+def read_clocks(draft: Draft, name: str, days: pl.Expr) -> pl.Expr:
+    """The moments that times such as 9:30 or 093000 give on these days."""
+    draft.refuse((column := pl.col(name)).is_null() & days.is_not_null(), name, _NO_CLOCK)
+    text = column.dt.to_string("%T%.f") if draft.schema[name] == pl.Time else column.cast(pl.String)
+    if draft.schema[name].is_integer():
+        (most,) = draft.ask(column.max())
+        text = text.str.zfill(6 if most > 2400 else 4 if most > 24 else 2)
+    return from_spelling(draft, name, draft.cached(days.cast(pl.String) + " " + text))
 
 
-def _nanoseconds(clock: pl.DataFrame, places: Places) -> pl.Series:
-    first = clock.to_series()
-    if clock.width == 1 and not first.dtype.is_float():
-        return read_clocks(first, places)
-    total = pl.zeros(clock.height, pl.Int64, eager=True)
-    for column, (_, seconds, most) in zip(clock, _CLOCK, strict=False):
-        places.refuse(~column.is_between(0, most + 0.999999).fill_null(False), column, _NO_CLOCK)
-        total += (column.cast(pl.Float64) * seconds * 1e6).round().cast(pl.Int64) * 1000
-    return total
+def _at_time(draft: Draft, times: pl.Expr, clock: list[str]) -> pl.Expr:
+    if len(clock) == 1 and not draft.schema[clock[0]].is_float():
+        return read_clocks(draft, clock[0], times)
+    for name, (_, seconds, bound) in zip(clock, _CLOCK, strict=False):
+        part = pl.col(name).cast(pl.Float64)
+        is_valid = part.is_between(0, bound, closed="left").fill_null(False)
+        draft.refuse(~is_valid, name, _NO_CLOCK)
+        times = times.cast(pl.Datetime) + (part * seconds * 1e6).round().cast(pl.Duration("us"))
+    return times

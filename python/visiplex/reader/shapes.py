@@ -1,92 +1,105 @@
-"""Tables that are known by their shape: a row a year, and price bars without a header."""
+"""Tables that are known by their shape: a row a year, and dates or price bars without a header."""
 
 import polars as pl
 
 from visiplex.base.errors import listing
-from visiplex.reader.days import from_parts
-from visiplex.reader.names import YEAR_NAMES, is_unnamed, matching, plain, unnamed, unused
+from visiplex.reader.draft import Draft
+from visiplex.reader.names import calendar_part, is_unnamed, matching, plain, unnamed, unused
 from visiplex.reader.spellings import MONTHS
-from visiplex.reader.table import Table
 
 _BAR = ("Open", "High", "Low", "Close", "Volume")
+_YEARS = (1000, 2300)
+_CALENDAR = {"year": _YEARS, "month": (1, 12), "day": (1, 31), "hour": (0, 24), "minute": (0, 59)}
 
 
-def unfold_months(table: Table, time: str | None) -> str | None:
+def unfold_months(draft: Draft, time: str | None) -> str | None:
     """Turn a row a year with twelve month columns into a row a month. Return the time's name."""
-    frame = table.frame
-    if not (months := _month_columns(frame)):
+    if not (months := _month_columns(draft)):
         return None
-    first = frame.columns[0]
-    year = next((name for name in frame.columns if plain(name) in YEAR_NAMES), first)
-    if year in months or not frame.schema[year].is_numeric():
+    names = draft.schema.names()
+    before = names[: min(map(names.index, months))]
+    # After the months, a column called Year may be the annual mean.
+    year = next((name for name in before or names if calendar_part(name) == "year"), names[0])
+    is_chosen = time is None or matching([year, "time"], time)
+    if year in months or not draft.schema[year].is_numeric() or not is_chosen:
         return None
-    if time is not None and not matching([year, "time"], time):
-        return None
-    years = frame[year]
+    draft.require(year)
+    years = pl.col(year)
     valid = years.is_between(1, 9999) & (years % 1 == 0)
-    table.places.refuse(~valid.fill_null(False), years, "is not a year.")
+    draft.refuse(~valid.fill_null(False), year, "is not a year.")
 
     # Text says whose row it is. Where years repeat, so do the numbers before January.
-    others = frame.drop(year, *months)
-    before = frame.columns[: min(map(frame.columns.index, months))]
-    before = before if years.is_duplicated().any() else []
-    labels = [c.name for c in others if c.name in before or (c.dtype == pl.String and c.count())]
-    if summaries := [name for name in others.columns if name not in labels]:
-        table.notes.append(f"Columns that are not months were left out: {listing(summaries)}.")
+    before = [] if draft.holds(years.n_unique() == pl.len()) else before
+    others = [name for name in names if name not in (year, *months)]
+    labels = [name for name in others if name in before or draft.schema[name] == pl.String]
+    if summaries := [name for name in others if name not in labels]:
+        draft.notes.append(f"Columns that are not months were left out: {listing(summaries)}.")
+    return _stack_months(draft, years, months, labels)
+
+
+def _stack_months(draft: Draft, years: pl.Expr, months: list[str], labels: list[str]) -> str:
     time, value = unused("time", labels), unused("value", labels)
-    start = pl.col(year).cast(pl.Int32)
-    filled = [frame[name] for name in months if frame[name].count()]
-    whole = all(column.dtype.is_integer() for column in filled)
-    table.frame = pl.concat(
-        (
-            frame.select(
-                from_parts(start, pl.lit(month), pl.lit(1)).alias(time),
-                pl.col(name).cast(pl.Int64 if whole else pl.Float64).alias(value),
-                *(frame[label] for label in labels),
-            )
-            for month, name in enumerate(months, 1)
-        ),
-    )
+    filled = [m for m in months if draft.schema[m].is_integer() or draft.ask(pl.col(m).count())[0]]
+    dtype = pl.Int64 if all(draft.schema[name].is_integer() for name in filled) else pl.Float64
+    starts = pl.concat_list(pl.date(years.cast(pl.Int32), month, 1) for month in range(1, 13))
+    values = pl.concat_list(pl.col(months).cast(dtype)).alias(value)
+    draft.update(draft.frame.select(starts.alias(time), values, *labels).explode(time, value))
+    draft.lines = None if draft.lines is None else draft.lines.repeat(12)
+    draft.doubts = {value if name in months else name: why for name, why in draft.doubts.items()}
     return time
 
 
-def _month_columns(frame: pl.DataFrame) -> list[str]:
+def _month_columns(draft: Draft) -> list[str]:
     """The twelve columns from January to December, or none."""
-    names = frame.columns
-    if len(names) == 13 and all(map(is_unnamed, names)):
-        years = frame.to_series()
-        counts_years = years.dtype.is_integer() and years.is_between(1000, 2300).all()
-        return names[1:] if counts_years and (years.diff().abs() == 1).all() else []
+    names = [name for name, dtype in draft.schema.items() if dtype.is_numeric()]
+    if names == draft.schema.names() == list(map(unnamed, range(13))):
+        is_year = pl.first().is_between(*_YEARS) & (pl.first().diff().abs() == 1)
+        return names[1:] if draft.holds(is_year) else []
     numbered = {form.format(n): n for n in range(1, 13) for form in ("{}", "{:02}", "m{:02}")}
-    known = MONTHS | numbered if any(plain(name) in YEAR_NAMES for name in names) else MONTHS
+    known = MONTHS | numbered if "year" in map(calendar_part, names) else MONTHS
     months = sorted((known[plain(name)], name) for name in names if plain(name) in known)
-    if [month for month, _ in months] != list(range(1, 13)):
-        return []
-    return [name for _, name in months if all(frame.schema[n].is_numeric() for _, n in months)]
+    return [name for _, name in months] if [m for m, _ in months] == list(range(1, 13)) else []
 
 
-def drop_row_numbers(table: Table) -> None:
+def drop_row_numbers(draft: Draft) -> None:
     """Drop the count of rows that pandas and R write in a first column without a name."""
-    first, *others = table.frame.get_columns()
-    if first.name != unnamed(0) or all(is_unnamed(column.name) for column in others):
+    first, *others = draft.schema
+    if first != unnamed(0) or all(map(is_unnamed, others)) or not draft.schema[first].is_integer():
         return
-    counts = first.dtype.is_integer() and not first.has_nulls() and first[0] in (0, 1)
-    if counts and (first.diff() == 1).all():
-        table.frame = table.frame.drop(first.name)
-        table.notes.append("The first column only numbers the rows, and was left out.")
+    count = pl.col(first)
+    if draft.holds(count.first().is_between(0, 1) & count.is_not_null() & (count.diff() == 1)):
+        draft.update(draft.frame.drop(first))
+        draft.notes.append("The first column only numbers the rows, and was left out.")
 
 
-def name_price_bars(frame: pl.DataFrame) -> pl.DataFrame:
+def name_calendar(draft: Draft) -> None:
+    """Name the first columns year, month, day and so on, as far as it takes to tell rows apart."""
+    names = draft.schema.names()
+    place, parts = pl.lit(0, pl.Int64), {}
+    unknown = names[:-1] if all(map(is_unnamed, names)) else []
+    for name, (part, bounds) in zip(unknown, _CALENDAR.items(), strict=False):
+        if not draft.schema[name].is_integer() or not draft.holds(pl.col(name).is_between(*bounds)):
+            return
+        place, parts[name] = place * 100 + pl.col(name).cast(pl.Int64), part
+        if draft.holds(place.diff() > 0) or draft.holds(place.diff() < 0):
+            _rename(draft, parts if len(parts) > 1 else {})
+            return
+
+
+def name_price_bars(draft: Draft) -> None:
     """Name the columns after the time Open, High, Low, Close and Volume, if they behave so."""
-    values = frame[:, 1:]
-    anonymous = all(is_unnamed(column.name) and column.dtype.is_numeric() for column in values)
-    if not anonymous or values.width not in (4, 5, 6) or frame.height < 3:
-        return frame
-    opening, high, low, close = values.get_columns()[:4]
-    bounded = all(((low <= end) & (end <= high)).all() for end in (opening, close))
+    names = draft.schema.names()[1:]
+    anonymous = all(is_unnamed(name) and draft.schema[name].is_numeric() for name in names)
+    if not anonymous or len(names) not in (4, 5, 6):
+        return
+    opening, high, low, close, *volumes = map(pl.col, names)
+    bounded = [end.is_between(low, high).all() for end in (opening, close)]
     # Four series that merely keep their order would pass that. In bars, the ends change places.
-    crossing = (opening < close).any() and (opening > close).any()
-    counted = all((volume >= 0).all() for volume in values.get_columns()[4:])
-    if not (bounded and crossing and counted):
-        return frame
-    return frame.rename(dict(zip(values.columns, _BAR, strict=False)))
+    crossing = [(opening < close).any(), (opening > close).any(), pl.len() > 2]
+    if all(draft.ask(*bounded, *crossing, *((volume >= 0).all() for volume in volumes))):
+        _rename(draft, dict(zip(names, _BAR, strict=False)))
+
+
+def _rename(draft: Draft, names: dict[str, str]) -> None:
+    draft.update(draft.frame.rename(names))
+    draft.doubts = {names.get(name, name): doubt for name, doubt in draft.doubts.items()}

@@ -1,118 +1,123 @@
-"""Bytes to text, and text to rows of cells."""
+"""Delimited text. A sample of the lines shows where the table is, and Polars parses its rows."""
 
-import csv
 import io
 import re
-from dataclasses import dataclass, field
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
 
 from visiplex.base.errors import InputError
-from visiplex.reader.options import Options
-from visiplex.reader.table import Row
+from visiplex.reader.draft import Draft
+from visiplex.reader.lines import BLOCK, Bytes, Lines, choose_separator, split_rows, well_quoted
+from visiplex.reader.names import is_label_name, unused
+from visiplex.reader.options import DataFile
+from visiplex.reader.outline import find_table
+from visiplex.reader.rows import Row
 
-# A table has too few letters to tell one legacy code page from another.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-# A spreadsheet's #N/A or #DIV/0! is a cell.
-_COMMENT = re.compile(r"\s*(?:#(?!N/?[AV]\b|[A-Z/0]+[!?]|#{3,}[,;\t])+|%+ |//|```)")
-# A line with another separator, whose commas all stand inside numbers: 1,5;2,5 or 1880 -0,19.
-_DECIMAL_COMMAS = re.compile(
-    r"(?=.*[;\t|])(?:[^,]|(?<=[0-9]),(?=[0-9]))*"
-    r"|[-/:.0-9]+(?: -?(?:0|[1-9][0-9.]*)(?:,[0-9]+)?| [A-Za-z*]{1,4})+"
-)
-# The gaps in 11 Jun 2034 or June 11, 2034, or before a time of day, are no sign of a separator.
-_SPACED_DATE = re.compile(
-    r"\b(?:[0-9]{1,2} [^\W\d_]{3,9}|[^\W\d_]{3,9} [0-9]{1,2},) [0-9]{4}\b|[0-9] [0-9]{1,2}:[0-9]{2}"
-)
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 25, 8000
+_PLAIN_NUMBERS = r"(?>(?!0[0-9]+\.)-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?\n)+"
+_THOUSANDS = r"(?:-?[1-9][0-9]{0,2}(?:\.[0-9]{3})?\n)+"
 
 
-@dataclass
-class Grid:
-    """The rows of a text file or a sheet that are not empty."""
-
-    rows: list[Row]
-    comments: list[Row] = field(default_factory=list)
-    separator: str | None = None
-    unit: str = "line"
+def read_text(data: Bytes, file: DataFile, unit: str) -> Draft:
+    """The head and the tail are sample enough, unless a line between them is unlike theirs."""
+    if file.table is None:
+        with suppress(InputError, pl.exceptions.PolarsError):
+            return _read(Lines(data, file.encoding, BLOCK), file, unit, search=False)
+    return _read(Lines(data, file.encoding, len(data) + 1), file, unit, search=True)
 
 
-def decode(raw: bytes, encoding: str | None) -> str:
-    import chardet
+def _read(lines: Lines, file: DataFile, unit: str, search: bool) -> Draft:
+    """With `search`, every odd line joins the sample. Without, one is an error."""
+    every, draft = range(1, lines.count + 1), Draft(pl.DataFrame(), file)
+    sample = {*every[:100], *every[len(every) // 2 :][:10], *every[-30:]}
+    separator = file.separator or choose_separator([lines[n] for n in sorted(sample)], file.decimal)
+    draft.unit, draft.separator = unit, separator
+    for line in (file.header or 0, file.footer or 0, *(_odd(lines, separator) if search else ())):
+        sample.update(every[max(0, line - 4) : line + 3])
+    names, body = find_table(*split_rows(lines, sample, separator), draft)
 
-    encoding = (
-        encoding
-        or (chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"])
-    )
-    if encoding is None:
-        raise InputError("This is neither text nor a known format. If it is text, pass encoding=.")
-    try:
-        return raw.decode(encoding).removeprefix("\ufeff")
-    except (LookupError, ValueError) as error:
-        raise InputError(f"The text cannot be read as {encoding!r}. Pass encoding=.") from error
+    # The lines beside the table that the sample passed over are data, like those within it.
+    first = 1 + max((n for n in sample if n < body[0].line), default=0)
+    span = range(first, min((n for n in sample if n > body[-1].line), default=every.stop))
+    dropped = {n for n in sample if n in span} - {row.line for row in body}
+    draft.lines = np.delete(np.arange(first, span.stop), [line - first for line in dropped])
+    edits = dict.fromkeys(dropped, "")
+    for row in (row for row in body if row.mended):
+        edits[row.line] = separator.join('"' + c.replace('"', '""') + '"' for c in row.cells) + "\n"
 
-
-def split_rows(text: str, options: Options) -> Grid:
-    """Split text into cells, and set its comment lines apart."""
-    if (at := text.find("\0")) >= 0:
-        line_number = text.count("\n", 0, at) + 1
-        raise InputError(f"line {line_number} holds a zero byte. If this is text, pass encoding=.")
-    lines = io.StringIO(text.rstrip("\x1a"), newline=None).readlines()
-    comments = {}
-    for index, line in enumerate(lines):
-        if mark := _COMMENT.match(line):
-            comments[index + 1], lines[index] = line[mark.end() :].strip().lstrip("#"), "\n"
-    separator = options.separator or _sniff(lines, options.decimal)
-    if separator == " ":
-        lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
-
-    rows, line_number = [], 1
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    try:
-        for cells in reader:
-            if reader.line_num > line_number:
-                _check_quotes(lines[line_number - 1 : reader.line_num], line_number, separator)
-            if row := trimmed(cells):
-                rows.append(Row(line_number, row))
-            elif lines[line_number - 1].strip() == '""':  # how one column writes a missing value
-                rows.append(Row(line_number, [""]))
-            line_number = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"line {line_number} cannot be split into cells: {error}.") from error
-    between = None if separator == " " else separator
-    remarks = [Row(number, trimmed(words.split(between))) for number, words in comments.items()]
-    return Grid(rows, remarks, separator)
+    is_plain = separator.isascii() and separator != " "
+    in_place = is_plain and not (edits or isinstance(lines.data, bytes)) and span.stop == every.stop
+    types = dict.fromkeys(names, pl.String) if search else _types(names, body, file.decimal)
+    frame = pl.scan_csv(
+        Path(file).absolute() if in_place else _edited(lines, span, edits, separator),
+        skip_lines=first - 1 if in_place else 0,
+        separator=separator if is_plain else "\t",
+        # A spare column takes whatever follows a line's last separator.
+        schema=types | {unused("spare", names): pl.String if search else pl.Int8},
+        has_header=False,
+        missing_columns="insert",
+        extra_columns="ignore" if search else "raise",
+        truncate_ragged_lines=search,
+        glob=False,
+    ).collect()
+    if frame.height != len(draft.lines) or not (search or _is_regular(frame, separator)):
+        raise InputError("The lines cannot be split into cells. Check their quotes.")
+    draft.update(frame.lazy().select(names))
+    return draft
 
 
-def trimmed(cells: list[str]) -> list[str]:
-    cells = [cell.strip() for cell in cells]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
+def _odd(lines: Lines, separator: str) -> list[int]:
+    """Comments, lines with no number, stray quotes, and lines with another count of cells."""
+    line, between = pl.col("line"), r"\s" if separator == " " else rf"\U{ord(separator):08x}"
+    quoted = pl.when(line.str.contains('"', literal=True)).then(line)
+    unquoted = pl.coalesce(quoted.str.replace_all('"[^"]*"', "x"), line)
+    cells = unquoted.str.count_matches(r"\S+" if separator == " " else between)
+    odd = line.str.contains(r"^\s*[#%`/]") | ~quoted.str.contains(well_quoted(separator))
+    odd |= ~line.str.contains(rf"(^|{between})[^\w{between}]*[0-9]")
+    found = pl.scan_lines(lines.data[:] or b"\n").select(odd=odd, cells=cells).collect()
+    is_odd = found["odd"] | (found["cells"] != found["cells"].mode().max())
+    return (is_odd.arg_true() + 1).to_list()
 
 
-def _check_quotes(lines: list[str], first: int, separator: str) -> None:
-    """A cell may hold line breaks, but a stray quote must not swallow the rows below it."""
-    try:
-        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error as error:
-        raise InputError(f"line {first} opens a quote that is never closed.") from error
+def _edited(lines: Lines, span: range, edits: dict[int, str], separator: str) -> bytes:
+    """Some lines with their edits, and a tab for a separator that Polars cannot take."""
+    text, start, step = io.BytesIO(), span.start, BLOCK * lines.count // len(lines.data) + 1
+    for stop in (*sorted(edits), span.stop):
+        runs = (lines.raw(n, min(n + step, stop) - 1) for n in range(start, stop, step))
+        for run in chain(runs, [edits.get(stop, "").encode()]):
+            if separator == " ":  # only a cell's first blank, since Polars skips those after it
+                codes = np.frombuffer(bytearray(run.replace(b"\t", b" ")), np.uint8)
+                codes[1:] -= ((codes[1:] == 32) & (codes[:-1] > 32)) * np.uint8(32 - 9)
+                text.write(codes.data)
+            else:
+                text.write(run if separator.isascii() else run.replace(separator.encode(), b"\t"))
+        start = stop + 1
+    return text.getvalue()
 
 
-def _sniff(lines: list[str], decimal: str | None) -> str:
-    """Find the separator from lines near the middle of the text, away from titles and footers."""
-    from clevercsv import Sniffer
+def _types(names: list[str], body: list[Row], decimal: str | None) -> dict[str, Any]:
+    """Numbers that need no tidying are parsed at once. The rest stay text for the later stages."""
+    types: dict[str, Any] = dict.fromkeys(names, pl.String)
+    for column, name in enumerate(names):
+        cells = "".join(row.cell(column) + "\n" for row in body if row.cell(column))
+        if re.fullmatch(_PLAIN_NUMBERS, cells) and not is_label_name(name):
+            floats = pl.String if decimal == "," or re.fullmatch(_THOUSANDS, cells) else pl.Float64
+            types[name] = floats if re.search("[.eE]", cells) else pl.Int64
+    return types
 
-    filled = [line for line in lines[:: len(lines) // 1000 + 1] if re.search(r"[^\s,;]", line)]
-    if filled and (stated := re.fullmatch(r'(?i)"?sep=(.)"?\s*', filled[0])):  # Excel's hint
-        return stated[1]
-    # Prose has spaces and commas of its own, so prefer lines that are largely digits.
-    data = [line for line in filled if len(re.findall("[0-9]", line)) * 4 > len(line)] or filled
-    count = max(2, min(_SAMPLE_LINES, _SAMPLE_CHARACTERS // max(map(len, data), default=1)))
-    middle = data[max(0, len(data) - count) // 2 :][:count]
-    sample = "\n".join(re.sub(" +", " ", line.strip(" \n")) for line in middle)
-    sample = _SPACED_DATE.sub(lambda date: re.sub(",? ", "-", date[0]), sample)
-    has_decimal_commas = all(map(_DECIMAL_COMMAS.fullmatch, sample.split("\n")))
-    commas_part = not has_decimal_commas and (decimal != "," or '"' in sample)
-    candidates = [";", "\t", "|", " "] + ([","] if commas_part else [])
-    dialect = Sniffer().sniff(sample, candidates) if sample else None
-    # With one column any separator will do, so long as it is not in the cells.
-    return dialect.delimiter if dialect and dialect.delimiter else "\t" if "," in sample else ","
+
+def _is_regular(frame: pl.DataFrame, separator: str) -> bool:
+    """Whether no odd line can have passed for a row. Words fail where numbers are parsed."""
+    *columns, spare = frame
+    numbers = [column for column in columns if column.dtype != pl.String]
+    if not numbers or spare.count() or (separator == " " and columns[-1].has_nulls()):
+        return False
+    if columns[0].dtype == pl.String and columns[0].str.contains(r"^\s*[#%`/]").any():
+        return False
+    blank = pl.all().cast(pl.String).str.strip_chars().fill_null("") == ""
+    gaps = frame.filter(numbers[0].is_null()) if numbers[0].has_nulls() else frame.clear()
+    return gaps.filter(pl.all_horizontal(blank)).is_empty()

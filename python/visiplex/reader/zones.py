@@ -2,7 +2,7 @@
 
 import polars as pl
 
-ABBREVIATIONS = {
+_ABBREVIATIONS = {
     **{"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2},
     **{"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7},
 }
@@ -17,15 +17,23 @@ _ZONES = (
 )
 
 
-def in_zone(local: pl.Series, minutes_east: pl.Series) -> pl.Series:
+def minutes_east(offset: str | None) -> int | None:
+    """Read an offset such as -03:30 or +01, or an abbreviation such as EDT."""
+    if offset is None or offset.isalpha():
+        return 60 * _ABBREVIATIONS[offset.lower()] if offset else None
+    hours, minutes = divmod(int(offset[1:].replace(":", "").ljust(4, "0")), 100)
+    return (60 * hours + minutes) * (-1 if offset[0] == "-" else 1)
+
+
+def in_zone(local: pl.Series, minutes: pl.Series) -> pl.Series:
     """Place wall-clock times in a zone that has all their offsets, or failing that in UTC.
 
     In UTC, a midnight in Berlin would fall on the day before, and so in another month.
     """
-    shift = (minutes_east * 60_000).cast(pl.Duration("ms")).cast((local - local).dtype)
+    shift = (minutes * 60_000).cast(pl.Duration("ms")).cast((local - local).dtype)
     instants = (local - shift).dt.replace_time_zone("UTC")
-    hours, minutes = divmod(minutes_east.drop_nulls()[0], 60)
-    if minutes_east.drop_nulls().n_unique() == 1 and not minutes and -12 <= hours <= 14:
+    hours, rest = divmod(minutes.drop_nulls()[0], 60)
+    if minutes.drop_nulls().n_unique() == 1 and not rest and -12 <= hours <= 14:
         return instants.dt.convert_time_zone(f"Etc/GMT{-hours:+d}") if hours else instants
 
     def agrees(zone: str, step: int) -> bool:
