@@ -40,6 +40,9 @@ MEASURES = (
     "graph_index_complexity",
     "mean_weighted_degree",
 )
+# In the other views, the counts would repeat the length and the mean degree, and clustering would
+# add a quarter to the time and nothing to a classifier.
+_FIRST_ONLY = ("nodes", "edges", "clustering")
 _COUNTS = ("nodes", "edges", "max_degree")
 # With fewer nodes, irreversibility shows the half counts that smooth it more than the series.
 LEAST_NODES = 20
@@ -117,15 +120,13 @@ def plan_of(
     names = tuple(dict.fromkeys([*always, *(_SHAPE_MEASURES if views else ()), *asked]))
     requests = [_Request(kind, "series", names)]
     if views:
-        requests += _other_views(kind, names)
+        requests += _other_views(kind, [n for n in names if n in asked or n not in _FIRST_ONLY])
     max_edges = check_count("max_edges", max_edges, 0, 2**62)
     return MeasurePlan(requests, kind, penetrable, max_span, max_edges)
 
 
-def _other_views(first_kind: Kind, names: tuple[str, ...]) -> list[_Request]:
-    # Counts of nodes and edges would repeat the length and the mean degree.
-    natural = tuple(name for name in names if name not in ("nodes", "edges"))
-    horizontal = tuple(name for name in natural if name != "hurst")
+def _other_views(first_kind: Kind, names: list[str]) -> list[_Request]:
+    natural, horizontal = tuple(names), tuple(name for name in names if name != "hurst")
     return [
         _Request(kind, view, natural if kind == "natural" else horizontal)
         for view in ("series", "negative", "steps")

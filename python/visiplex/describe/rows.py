@@ -31,7 +31,7 @@ def describe_rows(
     executor: Executor | None,
     **keywords: Any,
 ) -> pl.DataFrame:
-    """The keywords are those of `load_table`."""
+    """The keywords are those of `study_blocks`."""
     study = partial(_describe_block, describe, every, period)
     found = study_blocks(study, data, executor, stack=True, **keywords)
     for note in found.notes:

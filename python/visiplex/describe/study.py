@@ -72,23 +72,23 @@ def features(
     if axis is not None:
         axis = check_count("axis", axis, 0, 1)
     choices = {"columns": columns, "by": by, "value": value, "exclude": exclude}
-    whole = all(option is None for option in (*choices.values(), every, transform, executor))
+    plain = all(option is None for option in (*choices.values(), every, transform, executor))
     dimensions = data.ndim if isinstance(data, np.ndarray) else None
-    if dimensions == 3 and not whole:
+    if dimensions == 3 and not plain:
         raise InputError(
             "a 3-D array takes none of columns, by, value, exclude, every, transform and executor."
         )
     if dimensions == 3:
         return _of_samples(plan, _series_first(data, axis), multiplex is not False, time, spacing)
-    if dimensions == 2 and whole and not multiplex:
+    if dimensions == 2 and plain and not multiplex:
         # A frame of very many short columns would take longer to build than to measure.
         frame = plan.frame(Batch.of_array(data.T if axis else data, time, spacing))
         return frame.insert_column(0, pl.Series("series", np.arange(len(frame))).cast(pl.String))
-    if multiplex and executor is not None:
-        raise InputError("multiplex=True needs all the series together, so it takes no executor=.")
     keywords = {"time": time, "transform": transform, "spacing": spacing, "axis": axis or 0}
     describe = partial(_of_table, plan, multiplex)
-    return describe_rows(describe, data, every, period, executor, **choices, **keywords)
+    return describe_rows(
+        describe, data, every, period, executor, whole=bool(multiplex), **choices, **keywords
+    )
 
 
 def _of_table(

@@ -13,18 +13,26 @@ pub(super) struct Distribution {
 }
 
 impl Distribution {
-    /// From the degree of each row. The `missing` rows have degree zero, and are no nodes.
-    pub(super) fn of(degrees: impl Iterator<Item = usize>, missing: usize) -> Result<Self> {
-        let mut counts = vec![0u32; 32];
-        for degree in degrees {
-            if degree >= counts.len() {
-                resize(&mut counts, 2 * degree, 0)?;
+    /// Some distributions in one pass, from each row's degree in each of them.
+    /// The `missing` rows have degree zero, and are no nodes.
+    pub(super) fn each_of<const N: usize>(
+        rows: impl Iterator<Item = [usize; N]>,
+        missing: usize,
+    ) -> Result<[Self; N]> {
+        let mut tallies = [(); N].map(|()| vec![0u32; 32]);
+        for degrees in rows {
+            for (counts, degree) in tallies.iter_mut().zip(degrees) {
+                if degree >= counts.len() {
+                    resize(counts, 2 * degree, 0)?;
+                }
+                counts[degree] += 1;
             }
-            counts[degree] += 1;
         }
-        counts[0] -= missing as u32;
-        counts.truncate(counts.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1));
-        Ok(Self { nodes: counts.iter().sum::<u32>().into(), counts })
+        Ok(tallies.map(|mut counts| {
+            counts[0] -= missing as u32;
+            counts.truncate(counts.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1));
+            Self { nodes: counts.iter().sum::<u32>().into(), counts }
+        }))
     }
 
     /// Each degree that occurs, and its count.

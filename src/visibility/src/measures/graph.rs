@@ -57,6 +57,8 @@ impl<'a> Graph<'a> {
                 earlier_degrees[later as usize] += u64::from(degree);
             }
         }
+        let [distribution] =
+            Distribution::each_of(degrees.iter().map(|&k| [k as usize]), rows - nodes.len())?;
         Ok(Self {
             series,
             unit,
@@ -64,10 +66,7 @@ impl<'a> Graph<'a> {
             adjacency,
             edges: links.count(),
             plain: rule.penetrable == 0 && matches!(rule.span, Span::Any),
-            distribution: Distribution::of(
-                degrees.iter().map(|&k| k as usize),
-                rows - nodes.len(),
-            )?,
+            distribution,
             nodes,
             degrees,
             degree_products,
@@ -81,9 +80,9 @@ impl<'a> Graph<'a> {
     }
 
     /// A row's numbers of earlier and of later neighbours.
-    fn sides(&self, row: usize) -> (usize, usize) {
+    fn sides(&self, row: usize) -> [usize; 2] {
         let future = self.adjacency.after(row).len();
-        (self.degrees[row] as usize - future, future)
+        [self.degrees[row] as usize - future, future]
     }
 
     pub(super) fn irreversibility(&self) -> Result<f64> {
@@ -109,7 +108,7 @@ impl<'a> Graph<'a> {
 
     /// In nodes. An edge adds the place of its later end, and takes off that of its earlier end.
     pub(super) fn mean_edge_length(&self) -> f64 {
-        let balance = |(past, future)| past as i64 - future as i64;
+        let balance = |[past, future]: [usize; 2]| past as i64 - future as i64;
         self.moment(|row| balance(self.sides(row))) / self.edges as f64
     }
 
@@ -147,19 +146,23 @@ impl<'a> Graph<'a> {
     /// The share of each pattern among four consecutive nodes. The edges 0-2, 1-3 and 0-3 are
     /// worth 1, 2 and 4 in its index.
     pub(super) fn motifs(&self) -> &[f64; 8] {
-        // Only the nodes in between can come before `b` among the neighbours of `a`.
-        let linked = |a: u32, b: u32| {
+        // Whether `a` sees each of two nodes. At most two others lie before them.
+        let sees = |a: u32, others: [u32; 2]| {
             let laters = self.adjacency.after(a as usize);
-            let Some(last) = laters.len().checked_sub(1) else { return 0 };
-            usize::from((laters[0] == b) | (laters[last.min(1)] == b) | (laters[last.min(2)] == b))
+            let Some(last) = laters.len().checked_sub(1) else { return [0; 2] };
+            let nearest = [laters[0], laters[last.min(1)], laters[last.min(2)]];
+            others.map(|b| usize::from((nearest[0] == b) | (nearest[1] == b) | (nearest[2] == b)))
         };
         self.motifs.get_or_init(|| {
-            let mut counts = [0u32; 8];
-            for four in self.nodes.windows(4) {
-                let [a, b, c, d] = [four[0], four[1], four[2], four[3]];
-                counts[linked(a, c) + 2 * linked(b, d) + 4 * linked(a, d)] += 1;
+            let [.., b, _, d] = self.nodes[..] else { return [f64::NAN; 8] };
+            // Going backwards, the edge 0-2 of one window is the edge 1-3 of the next.
+            let (mut counts, [mut second_fourth, _]) = ([0u32; 8], sees(b, [d, d]));
+            for four in self.nodes.windows(4).rev() {
+                let [first_third, first_fourth] = sees(four[0], [four[2], four[3]]);
+                counts[first_third + 2 * second_fourth + 4 * first_fourth] += 1;
+                second_fourth = first_third;
             }
-            counts.map(|count| f64::from(count) / self.nodes.len().saturating_sub(3) as f64)
+            counts.map(|count| f64::from(count) / (self.size() - 3.0))
         })
     }
 }

@@ -17,18 +17,14 @@ fn irreversibility(series: &Series, rule: &Rule, run: Run) -> Result<f64> {
     let (mut both, mut future) = (filled(series.len(), 0)?, filled(series.len(), 0)?);
     degrees(series, rule, Direction::Both, run, &mut both)?;
     degrees(series, rule, Direction::Future, run, &mut future)?;
-    let sides =
-        both.iter().zip(&future).map(|(&all, &later)| ((all - later) as usize, later as usize));
-    of_sides(sides, series.missing())
+    let sides = both.iter().zip(&future).map(|(&all, &later)| [all - later, later]);
+    of_sides(sides.map(|side| side.map(|degree| degree as usize)), series.missing())
 }
 
 /// From the past and the future degree of each row.
-pub(super) fn of_sides(
-    sides: impl Iterator<Item = (usize, usize)> + Clone,
-    missing: usize,
-) -> Result<f64> {
-    let past = Distribution::of(sides.clone().map(|side| side.0), missing)?;
-    Ok(Distribution::of(sides.map(|side| side.1), missing)?.divergence_from(&past))
+pub(super) fn of_sides(sides: impl Iterator<Item = [usize; 2]>, missing: usize) -> Result<f64> {
+    let [past, future] = Distribution::each_of(sides, missing)?;
+    Ok(future.divergence_from(&past))
 }
 
 /// Measures the surrogates of one series. They keep its times and its gaps.
