@@ -101,3 +101,12 @@ def test_bad_input():
         FRAME.reverse().select(PRICE.degree("time"))
     with pytest.raises(vx.InputError, match="must hold numbers"):
         FRAME.select(pl.col("other").cast(pl.String).vx.degree())
+
+
+def test_the_past_is_final_when_monthly_stamps_stop_being_monthly():
+    days = np.r_[
+        (np.datetime64("2001-01") + np.arange(60)).astype("M8[D]"), np.datetime64("2005-12-15")
+    ]
+    frame = pl.DataFrame({"time": days, "price": np.arange(61)})
+    past = PRICE.degree("time", direction="past")
+    assert frame.select(past).head(60).equals(frame.head(60).select(past))

@@ -1,6 +1,7 @@
 """The Polars namespace: `pl.col("price").vx.degree()`."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -10,11 +11,39 @@ from visiplex import _core
 from visiplex.base.errors import InputError, check_choice, check_count
 from visiplex.describe.batch import Batch, steps_a_unit
 from visiplex.describe.measures import MEASURES, plan_of
-from visiplex.inputs.times import SPACINGS, Spacing, as_times, clock_of
-from visiplex.inputs.values import column_values
+from visiplex.inputs.times import SPACINGS, Clock, Spacing, Times, as_times, clock_of
+from visiplex.inputs.values import column_values, is_missing
 from visiplex.series.rule import DIRECTIONS, Direction, Kind, Span, rule_of, span_of
 
 Column = str | pl.Expr
+
+
+@dataclass(frozen=True)
+class _Groups:
+    """All the groups of one column, end to end. `stretches` are the bounds of their rows."""
+
+    column: pl.Series
+    times: Times | None
+    clock: Clock
+    stretches: NDArray[np.int64]
+
+    def degrees(
+        self,
+        kind: Kind,
+        direction: Direction = "both",
+        penetrable: int = 0,
+        max_span: Span | None = None,
+    ) -> NDArray[np.int32]:
+        samples = (*column_values(self.column), self.clock.ticks_for(direction))
+        rule = rule_of(kind, penetrable, max_span, self.times, self.stretches)
+        out = np.empty(len(self.column), np.int32)
+        _core.stretch_degrees(samples, rule, direction, self.stretches, out)
+        return out
+
+    def batch(self) -> Batch:
+        samples = (*column_values(self.column), self.clock.ticks)
+        units = self.clock.unit / steps_a_unit([self.column.dtype])
+        return Batch(samples, self.stretches, units, self.times, self.stretches)
 
 
 @pl.api.register_expr_namespace("vx")
@@ -40,14 +69,12 @@ class VisiplexNamespace:
     ) -> pl.Expr:
         """The degree of each row, null where its value is missing."""
         check_choice("direction", direction, DIRECTIONS)
+        _check_graph(kind, penetrable, max_span, times)
 
-        rule_of(kind, penetrable, max_span if times is None else None)
-        if max_span is not None:
-            span_of(max_span)
-
-        def of_groups(groups: Batch) -> pl.Series:
-            degrees = pl.Series(_degrees(groups, kind, direction, penetrable, max_span))
-            return _regrouped(_null_where_missing(degrees, groups), groups.stretches)
+        def of_groups(groups: _Groups) -> pl.Series:
+            degrees = pl.Series(groups.degrees(kind, direction, penetrable, max_span))
+            degrees.scatter(np.flatnonzero(is_missing(groups.column)), None)
+            return _regrouped(degrees, groups.stretches)
 
         lists = _map([self._expr], times, spacing, of_groups, pl.List(pl.Int32))
         return lists.explode(empty_as_null=False)
@@ -62,17 +89,15 @@ class VisiplexNamespace:
         max_span: Span | None = None,
         spacing: Spacing | None = None,
     ) -> pl.Expr:
-        """One value for the group: any column of `visiplex.features`, such as "motif_02"."""
+        """One value for the group: any measure of `visiplex.features`, such as "hurst"."""
         check_choice("name", name, MEASURES)
+        _check_graph(kind, penetrable, max_span, times)
         plan = plan_of(
             kind, None, name, penetrable=penetrable, max_span=max_span, always=("nodes",)
         )
 
-        if times is None:
-            rule_of(kind, penetrable, max_span)
-
-        def of_groups(groups: Batch) -> pl.Series:
-            return pl.Series(plan.measure(groups)[:, -1], nan_to_null=True)
+        def of_groups(groups: _Groups) -> pl.Series:
+            return pl.Series(plan.measure(groups.batch())[:, -1], nan_to_null=True)
 
         return _map([self._expr], times, spacing, of_groups, pl.Float64())
 
@@ -104,11 +129,10 @@ class VisiplexNamespace:
     ) -> pl.Expr:
         """The mutual information of the degrees of two columns; null with too few shared rows."""
         min_rows = check_count("min_rows", min_rows, 2)
-
         rule_of(kind)
 
-        def of_groups(ours: Batch, theirs: Batch) -> pl.Series:
-            a, b = _degrees(ours, kind), _degrees(theirs, kind)
+        def of_groups(ours: _Groups, theirs: _Groups) -> pl.Series:
+            a, b = ours.degrees(kind), theirs.degrees(kind)
             values = [
                 _core.cross(a[None, start:end], b[None, start:end], min_rows)[0]
                 if end > start
@@ -118,6 +142,13 @@ class VisiplexNamespace:
             return pl.Series(np.array(values, dtype=np.float64), nan_to_null=True)
 
         return _map([self._expr, _expression(other)], times, None, of_groups, pl.Float64())
+
+
+def _check_graph(kind: Kind, penetrable: int, max_span: Span | None, times: Column | None) -> None:
+    """Refuse bad options where the expression is written, and not later in its query."""
+    rule_of(kind, penetrable, max_span if times is None else None)
+    if max_span is not None:
+        span_of(max_span)
 
 
 def _expression(column: Column) -> pl.Expr:
@@ -133,10 +164,7 @@ def _map(
     of_groups: Callable[..., pl.Series],
     dtype: pl.DataType,
 ) -> pl.Expr:
-    """Call `of_groups` once, with a batch for each column that holds all its groups end to end.
-
-    A call for each group would cost more than its graph.
-    """
+    """Call `of_groups` once for all groups. A call for each would cost more than its graph."""
     check_choice("spacing", spacing, SPACINGS)
 
     def of_lists(lists: Sequence[pl.Series]) -> pl.Series:
@@ -148,35 +176,12 @@ def _map(
         flat = [column.explode(empty_as_null=False) for column in lists]
         stamps = None if times is None else as_times(flat.pop())
         clock = clock_of(stamps, spacing, bounds[lengths[0] > 0, 0])
-
-        def batch(column: pl.Series) -> Batch:
-            units = clock.unit / steps_a_unit([column.dtype])
-            return Batch((*column_values(column), clock.ticks), bounds, units, stamps, bounds)
-
-        return of_groups(*map(batch, flat))
+        return of_groups(*(_Groups(column, stamps, clock, bounds) for column in flat))
 
     inputs = columns if times is None else [*columns, _expression(times)]
     # Each list is a whole group, so Polars may split the lists as it likes.
     lists = [column.implode() for column in inputs]
     return pl.map_batches(lists, of_lists, return_dtype=dtype, is_elementwise=True)
-
-
-def _degrees(
-    groups: Batch,
-    kind: Kind,
-    direction: Direction = "both",
-    penetrable: int = 0,
-    max_span: Span | None = None,
-) -> NDArray[np.int32]:
-    rule = rule_of(kind, penetrable, max_span, groups.times, groups.stretches)
-    out = np.empty(len(groups.columns[0]), np.int32)
-    _core.stretch_degrees(groups.columns, rule, direction, groups.stretches, out)
-    return out
-
-
-def _null_where_missing(degrees: pl.Series, groups: Batch) -> pl.Series:
-    values, mask, _ = groups.columns
-    return degrees.scatter(np.flatnonzero(np.isnan(values) if mask is None else mask), None)
 
 
 def _regrouped(flat: pl.Series, bounds: NDArray[np.int64]) -> pl.Series:

@@ -36,7 +36,11 @@ def describe_rows(
     found = study_blocks(study, data, executor, stack=True, **keywords)
     for note in found.notes:
         NOTES.info(note)
-    return found.with_coordinates(pl.concat(found.results))
+    frame = pl.concat(found.results)
+    if len(found.results) > 1 and "series" in frame.columns:
+        # Each block of groups has gone through all the columns.
+        frame = frame.sort(pl.int_range(pl.len()).min().over("series"), maintain_order=True)
+    return found.with_coordinates(frame)
 
 
 def check_windows(every: Duration | None, period: Duration | None) -> None:

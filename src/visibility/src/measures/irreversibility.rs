@@ -12,7 +12,7 @@ use crate::series::{Series, Values};
 /// Samples of surrogates that one thread takes at a time.
 const TASK: usize = 1 << 16;
 
-/// The irreversibility of a series, from its degrees alone.
+/// The irreversibility of a snapped series, from its degrees alone.
 fn irreversibility(series: &Series, rule: &Rule, run: Run) -> Result<f64> {
     let (mut both, mut future) = (filled(series.len(), 0)?, filled(series.len(), 0)?);
     degrees(series, rule, Direction::Both, run, &mut both)?;
@@ -39,7 +39,8 @@ impl<'a> SurrogateTest<'a> {
     /// Restores the series' ties first, so that its surrogates do not depend on its units.
     pub fn new(series: &'a Series, rule: &'a Rule, run: Run) -> Result<Self> {
         let series = series.snapped(rule.kind, run)?;
-        let values = collected(heights(&series).filter(|height| !height.is_nan()))?;
+        let mut values = heights(&series)?;
+        values.retain(|value| !value.is_nan());
         Ok(Self { series, rule, values })
     }
 

@@ -80,7 +80,7 @@ pub fn describe(
 ) -> Result<()> {
     let mut out = out.iter_mut();
     for alike in requests.chunk_by(|a, b| a.transform == b.transform) {
-        let (series, rows) = alike[0].transform.apply(series)?;
+        let (series, rows) = alike[0].transform.apply(series, run)?;
         let mut rule = rule.within(rows);
         for request in alike {
             rule.kind = request.kind;

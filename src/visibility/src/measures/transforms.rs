@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use visiplex_runtime::{Result, collected};
+use visiplex_runtime::{Result, Run, collected, filled};
 
 use crate::series::{Series, Values};
 
@@ -19,31 +19,35 @@ pub enum Transform {
 
 impl Transform {
     /// The new series, and which rows of the old one it covers.
-    pub(super) fn apply<'a>(self, series: &'a Series) -> Result<(Series<'a>, Range<usize>)> {
+    pub(super) fn apply<'a>(
+        self,
+        series: &'a Series,
+        run: Run,
+    ) -> Result<(Series<'a>, Range<usize>)> {
         let mut rows = 0..series.len();
-        let values = match self {
-            Self::Identity => return Ok((series.slice(rows.clone()), rows)),
-            Self::Negative => collected(heights(series).map(|height| -height))?,
-            Self::Steps => {
-                let mut last = rows.find(|&row| series.is_present(row)).unwrap_or(0);
-                let step = |row| match series.is_present(row) {
-                    true => series.rise(std::mem::replace(&mut last, row), row),
-                    false => f64::NAN,
-                };
-                collected(rows.clone().map(step))?
-            }
-        };
+        if self == Self::Identity {
+            return Ok((series.slice(rows.clone()), rows));
+        }
+        // Subtraction would blur a lattice that 32-bit floats only just resolve.
+        let mut values = if series.is_whole() { heights(series)? } else { series.restored(run)? };
+        if self == Self::Negative {
+            values.iter_mut().for_each(|value| *value = -*value);
+        } else {
+            let mut last = rows.by_ref().map(|row| values[row]).find(|value| !value.is_nan());
+            let step = |&value: &f64| match (&mut last, value.is_nan()) {
+                (Some(last), false) => value - std::mem::replace(last, value),
+                _ => f64::NAN,
+            };
+            values = collected(values[rows.clone()].iter().map(step))?;
+        }
         let clock = series.clock.slice(rows.clone());
         Ok((Series { clock, ..Values::Doubles(values.into()).into() }, rows))
     }
 }
 
 /// The values as floats, NaN where missing. Integers count from the first, so large ones stay apart.
-pub(super) fn heights<'a>(series: &'a Series) -> impl Iterator<Item = f64> + 'a {
-    let first = (0..series.len()).find(|&row| series.is_present(row)).unwrap_or(0);
-    (0..series.len()).map(move |row| match series.whole(row) {
-        _ if !series.is_present(row) => f64::NAN,
-        Some(_) => series.rise(first, row),
-        None => series.float(row),
-    })
+pub(super) fn heights(series: &Series) -> Result<Vec<f64>> {
+    let mut heights = filled(series.len(), 0.0)?;
+    series.write_heights(0, series.origin().unwrap_or(0), &mut heights);
+    Ok(heights)
 }
