@@ -55,6 +55,8 @@ def label_column(
             f"the labels in {listing(doubtful)} may name several series. If they do, pass "
             f"by={doubtful[0]!r}. If the rows are one series, pass exclude={doubtful!r}."
         )
+    # Such labels as the year of a folder only part the time.
+    labels = [name for name in labels if time is None or _takes_turns(sample[name])]
     note = f"The labels in {listing(labels)} are not used. If they name series, pass by=."
     return None, (note,) if labels else ()
 

@@ -57,7 +57,10 @@ def _slots(rows: Rows) -> tuple[NDArray[np.uint32], pl.Series | None]:
     """The place of each row among the distinct times, and those. Without times, in its series."""
     assert rows.labels is not None
     if (times := rows.times) is not None:
-        keys = times.to_physical() if times.dtype.is_temporal() else pl.Series(sort_keys(times))
+        dated, slots = times.dtype.is_temporal(), np.empty(len(times), np.uint32)
+        keys = times.to_physical().cast(pl.Int64) if dated else pl.Series(sort_keys(times))
+        if (dated or times.dtype.is_signed_integer()) and (grid := _core.rank_on_grid(keys, slots)) is not None:
+            return slots, pl.Series(times.name, grid).cast(times.dtype)
         slots, firsts = factorized(keys)
         return slots, times.gather(firsts)
     codes = rows.labels.codes

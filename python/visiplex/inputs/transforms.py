@@ -1,7 +1,7 @@
 """What may be done to a series before its graph is built."""
 
 import itertools
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -58,11 +58,6 @@ def transformed(
             f"transform={transform!r} needs values above zero, but {column.name!r} is "
             f"{column[row]} at {f'row {row}' if times is None else times[row]}."
         )
-    for column, line in zip(floats * (transform == "diff"), lines, strict=False):
-        for rows in np.split(np.arange(len(line)), [] if starts is None else starts):
-            levels = column.to_numpy()[rows]
-            if (present := ~np.isnan(levels)).any():
-                line[rows[present][1:]] = _float_steps(levels[present])
     if not any(exact):
         return from_lines(values.columns, lines)
     rest = iter(lines)
@@ -88,28 +83,6 @@ def _exact_steps(column: pl.Series, starts: NDArray[np.int64] | None) -> pl.Seri
     narrow = steps.cast(pl.Float64 if column.dtype.is_decimal() else pl.Int64, strict=False)
     steps = narrow if narrow.null_count() == steps.null_count() else steps.cast(pl.Float64)
     return steps.scatter(np.unique(firsts), None).alias(column.name)
-
-
-def _float_steps(values: NDArray[Any]) -> NDArray[np.float64]:
-    """Differences in which equal steps are equal. Plain subtraction splits them by rounding."""
-    wide, precision = values.astype(np.float64), np.finfo(values.dtype).eps
-    steps, size = np.diff(wide), np.abs(wide).max(initial=0.0)
-    for places in range(16):
-        if size * 10.0**places * precision > 0.5:
-            break
-        if all(
-            (wide[part].round(places).astype(values.dtype) == values[part]).all()
-            for part in (slice(64), slice(None))
-        ):
-            return np.diff(np.rint(wide * 10.0**places)) / 10.0**places
-    # With no decimal grid, steps that differ only by the rounding of their ends become one.
-    order = np.argsort(steps)
-    ends = np.abs(wide[1:]) + np.abs(wide[:-1])
-    resolution = np.abs(steps[steps != 0]).min(initial=size)
-    blur = (2 * np.finfo(np.float64).eps * ends + 1e-9 * resolution)[order]
-    apart = np.diff(steps[order], prepend=-np.inf) > blur + np.roll(blur, 1)
-    steps[order] = steps[order][apart][np.cumsum(apart) - 1]
-    return steps
 
 
 def _anomaly(column: pl.Series, times: pl.Series | None, spacing: Spacing) -> pl.Series:

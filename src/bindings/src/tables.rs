@@ -76,6 +76,21 @@ fn factorize<'py>(
     Ok(PyArray1::from_vec(keys.py(), firsts))
 }
 
+/// Numbers integers in their sorted order and returns the distinct ones, if they lie on a grid.
+#[pyfunction]
+fn rank_on_grid<'py>(
+    keys: Column,
+    mut codes: PyReadwriteArray1<'py, u32>,
+) -> PyResult<Option<Bound<'py, PyArray1<i64>>>> {
+    if keys.kind != DataType::Int64 {
+        return Err(keys.needs_cast());
+    }
+    let (py, codes) = (codes.py(), codes.as_slice_mut()?);
+    let keys = |rows| keys.filled::<Int64Type>(rows, 0);
+    let distinct = compute(py, codes.len(), |run| tables::rank_on_grid(keys, run, codes))?;
+    Ok(distinct.map(|distinct| PyArray1::from_vec(py, distinct)))
+}
+
 fn is_short(texts: &StringViewArray) -> bool {
     texts.data_buffers().is_empty() || texts.lengths().all(|length| length <= 12)
 }
@@ -164,6 +179,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(first_disorder, module)?)?;
     module.add_function(wrap_pyfunction!(first_infinite, module)?)?;
     module.add_function(wrap_pyfunction!(pivot, module)?)?;
+    module.add_function(wrap_pyfunction!(rank_on_grid, module)?)?;
     module.add_function(wrap_pyfunction!(sort_rows, module)?)?;
     module.add_function(wrap_pyfunction!(transform, module)?)
 }

@@ -1,6 +1,7 @@
 //! The loops over rows that put a table in order and transform its series.
 
 mod factorize;
+mod grid;
 mod order;
 mod pivot;
 mod transform;
@@ -9,6 +10,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub use factorize::factorize;
+pub use grid::rank_on_grid;
 pub use order::{first_disorder, sort_rows};
 pub use pivot::pivot;
 pub use transform::{Transform, first_infinite, transform};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use visiplex_runtime::Run;
-use visiplex_tables::{Rows, Transform, factorize, pivot, sort_rows, transform};
+use visiplex_tables::{Rows, Transform, factorize, pivot, rank_on_grid, sort_rows, transform};
 
 fn rows<'a, T: Clone + Sync>(column: &'a [T]) -> impl Rows<'a, T> {
     move |rows| Ok(Cow::from(&column[rows]))
@@ -32,6 +32,24 @@ fn codes_are_the_places_of_sorted_keys() {
         let found = factorize(rows(&keys), Run::default(), &mut codes).unwrap();
         assert_eq!(found, Vec::from_iter(firsts.into_values()));
         assert!((0..length).all(|row| keys[found[codes[row] as usize] as usize] == keys[row]));
+    });
+}
+
+#[test]
+fn a_grid_gives_the_codes_of_any_other_keys() {
+    each_case(|rng, length| {
+        let (low, step) = (rng.i64(i64::MIN..0), rng.i64(1..1 << 20) << rng.u8(0..20));
+        let points = rng.i64(1..2 + 3 * length as i64);
+        let mut keys: Vec<_> = (0..length).map(|_| low + step * rng.i64(0..points)).collect();
+        let (mut codes, mut expected) = (vec![0; length], vec![0; length]);
+        let firsts = factorize(rows(&keys), Run::default(), &mut expected).unwrap();
+        let distinct = Vec::from_iter(firsts.iter().map(|&row| keys[row as usize]));
+        let found = rank_on_grid(rows(&keys), Run::default(), &mut codes).unwrap();
+        assert_eq!((found, &codes), ((length > 0).then_some(distinct), &expected));
+        if length > 2 {
+            keys[length - 3..].copy_from_slice(&[i64::MIN, 1, i64::MAX]);
+            assert_eq!(rank_on_grid(rows(&keys), Run::default(), &mut codes), Ok(None));
+        }
     });
 }
 
