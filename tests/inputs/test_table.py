@@ -61,6 +61,15 @@ def test_diff_keeps_equal_steps_equal(values, kind):
     assert (vx.degrees(steps[1:], kind=kind) == vx.degrees(np.diff(CENTS), kind=kind)).all()
 
 
+@pytest.mark.parametrize("kind", ["natural", "horizontal"])
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+def test_diff_keeps_them_equal_in_short_windows(kind, dtype):
+    cents = 900_000 + np.random.default_rng(0).integers(-3, 4, (2000, 3)).cumsum(axis=0)
+    options = {"transform": "diff", "every": 25, "kind": kind}
+    found = vx.snapshots((cents / 100).astype(dtype), **options).summary
+    assert found["information"].equals(vx.snapshots(cents, **options).summary["information"])
+
+
 def test_steps_and_logs():
     def transformed(name):
         return (

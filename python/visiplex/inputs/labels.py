@@ -6,8 +6,8 @@ from collections.abc import Collection
 import polars as pl
 
 from visiplex.base.errors import InputError, listing
+from visiplex.inputs.times import is_text
 
-_TEXT = (pl.String, pl.Categorical, pl.Enum)
 _NAMES_SERIES = re.compile(
     r"(?:ticker|symbol|sym|isin|cusip|permno|instrument|station)(?:[ _]?(?:id|code|name|number))?"
     r"|(?:series|site|sensor|asset|stock|security|unique|item)[ _]?id|id",
@@ -24,7 +24,7 @@ def possible_labels(frame: pl.DataFrame, taken: Collection[str | None]) -> list[
     return [
         name
         for name, dtype in zip(frame.columns, frame.dtypes, strict=True)
-        if isinstance(dtype, _TEXT) or (dtype.is_integer() and _NAMES_SERIES.fullmatch(name))
+        if is_text(dtype) or (dtype.is_integer() and _NAMES_SERIES.fullmatch(name))
         if name not in taken
     ]
 

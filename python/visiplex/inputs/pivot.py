@@ -59,7 +59,9 @@ def _slots(rows: Rows) -> tuple[NDArray[np.uint32], pl.Series | None]:
     if (times := rows.times) is not None:
         dated, slots = times.dtype.is_temporal(), np.empty(len(times), np.uint32)
         keys = times.to_physical().cast(pl.Int64) if dated else pl.Series(sort_keys(times))
-        if (dated or times.dtype.is_signed_integer()) and (grid := _core.rank_on_grid(keys, slots)) is not None:
+        if (dated or times.dtype.is_signed_integer()) and (
+            grid := _core.rank_on_grid(keys, slots)
+        ) is not None:
             return slots, pl.Series(times.name, grid).cast(times.dtype)
         slots, firsts = factorized(keys)
         return slots, times.gather(firsts)

@@ -13,9 +13,17 @@ from visiplex.inputs import frames, grids, separate
 from visiplex.inputs.columns import named_columns, value_columns
 from visiplex.inputs.convert import library_of
 from visiplex.inputs.sample import collect
-from visiplex.inputs.times import parsed
+from visiplex.inputs.times import is_text, parsed
 from visiplex.inputs.values import as_column
-from visiplex.reader import DataFile, find_time_column, literal, load, scan, unused
+from visiplex.reader import (
+    DataFile,
+    find_time_column,
+    literal,
+    load,
+    scan,
+    unused,
+    with_parsed_times,
+)
 
 _HEAD_ROWS = 1000
 
@@ -90,6 +98,9 @@ def as_query(data: Any, time: str | None) -> tuple[pl.LazyFrame, Source] | None:
     patterns = _renamed_patterns(head.columns)
     query, head = data.rename(patterns), head.rename(patterns)
     time = find_time_column(head.schema, time)
+    if time is not None and is_text(head.schema[time]):
+        query = with_parsed_times(query, time)
+        head = collect(query.head(_HEAD_ROWS))
     return query, Source(head, time)
 
 

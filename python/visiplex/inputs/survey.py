@@ -19,7 +19,7 @@ from visiplex.inputs.stored import Blocks, Stored
 _BATCH_ROWS = 1 << 20
 _BLOCK_ROWS = 1 << 14
 # About so many stored values lie between two cuts.
-PIECE_VALUES = 4_000_000
+_PIECE_VALUES = 4_000_000
 
 
 def survey(
@@ -27,7 +27,7 @@ def survey(
 ) -> tuple[Stored, pl.Series | None]:
     """The stored data, and the times that it has once it is arranged."""
     layout, bar = arrangement.layout, arrangement.bar
-    piece = max(PIECE_VALUES // len(layout.columns), 1)
+    piece = max(_PIECE_VALUES // len(layout.columns), 1)
     stored = Stored(frame, arrangement, layout.values, True, np.arange(piece, rows, piece))
     if layout.time is None:
         return stored, None if bar is None else bar_ends(None, bar)

@@ -74,9 +74,13 @@ def as_times(times: Any) -> Times:
     return column
 
 
+def is_text(dtype: pl.DataType) -> bool:
+    return isinstance(dtype, pl.String | pl.Categorical | pl.Enum)
+
+
 def parsed(times: pl.Series) -> pl.Series:
     """Text as dates. Other types pass through."""
-    if not isinstance(times.dtype, pl.String | pl.Categorical | pl.Enum):
+    if not is_text(times.dtype):
         return times
     require_polars()
     return parse_times(times)

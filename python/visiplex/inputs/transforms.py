@@ -11,7 +11,7 @@ from visiplex import _core
 from visiplex.base.errors import InputError
 from visiplex.inputs.frames import from_lines
 from visiplex.inputs.times import Spacing, is_dated
-from visiplex.inputs.values import check_finite
+from visiplex.inputs.values import check_finite, column_values
 
 Transform: TypeAlias = Literal["log", "diff", "log_return", "anomaly"]
 TRANSFORMS = (None, "log", "diff", "log_return", "anomaly")
@@ -50,6 +50,8 @@ def transformed(
     columns = values.get_columns()
     exact = [transform == "diff" and not column.dtype.is_float() for column in columns]
     floats = [_floats(column) for column, whole in zip(columns, exact, strict=True) if not whole]
+    if transform == "diff":
+        floats = [_widened(c, starts) if c.dtype == pl.Float32 else c for c in floats]
     lines = np.empty((len(floats), values.height))
     if (barred := _core.transform(floats, transform, starts, lines)) is not None:
         check_finite(values, times)
@@ -71,6 +73,13 @@ def transformed(
 
 def _floats(column: pl.Series) -> pl.Series:
     return column if isinstance(column.dtype, pl.Float64 | pl.Float32) else column.cast(pl.Float64)
+
+
+def _widened(column: pl.Series, starts: NDArray[np.int64] | None) -> pl.Series:
+    """Float32 values on their lattice. Its rounding is too coarse to be undone in their steps."""
+    series = np.split(column_values(column)[0], [] if starts is None else starts[1:])
+    restored = [_core.restored((values, None, None)) for values in series]
+    return pl.Series(column.name, np.concatenate(restored))
 
 
 def _exact_steps(column: pl.Series, starts: NDArray[np.int64] | None) -> pl.Series:
