@@ -3,6 +3,7 @@ from numpy.typing import NDArray
 
 from ._types import _Floats
 
+def autoregress(shocks: _Floats, phi: float) -> None: ...
 def laser(
     n: int, pump: float, detuning: float, injection: float, field: tuple[float, float]
 ) -> _Floats: ...

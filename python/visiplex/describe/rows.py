@@ -39,7 +39,9 @@ def describe_rows(
     frame = pl.concat(found.results)
     if len(found.results) > 1 and "series" in frame.columns:
         # Each block of groups has gone through all the columns.
-        frame = frame.sort(pl.int_range(pl.len()).min().over("series"), maintain_order=True)
+        names = frame["series"].unique(maintain_order=True)
+        place = pl.col("series").replace_strict(names, pl.int_range(len(names), eager=True))
+        frame = frame.sort(place, maintain_order=True)
     return found.with_coordinates(frame)
 
 

@@ -1,10 +1,9 @@
 """Gaussian processes, from no memory to long memory."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import NDArray
 
+from visiplex import _core
 from visiplex.base.errors import check_count, check_number
 from visiplex.models.arguments import MOST_FOURIER, MOST_VALUES, Seed, generator
 
@@ -13,29 +12,22 @@ PART = 2**16
 
 def random_walk(n: int, *, seed: Seed = None) -> NDArray[np.float64]:
     """Return `n` samples of x(t+1) = x(t) + ξ, where ξ is standard Gaussian noise."""
-    return _recursion(n, 1.0, np.cumsum, seed)
+    return _recursion(n, 1.0, seed)
 
 
 def ar1(n: int, phi: float = 0.8, *, seed: Seed = None) -> NDArray[np.float64]:
     """Return `n` samples of x(t+1) = phi·x(t) + ξ, stationary from the first."""
-    from scipy.signal import lfilter
-
-    phi = check_number("phi", phi, -1, 1, strict=True)
-    return _recursion(n, phi, lambda shocks: lfilter([1.0], [1.0, -phi], shocks), seed)
+    return _recursion(n, check_number("phi", phi, -1, 1, strict=True), seed)
 
 
-def _recursion(
-    n: int, phi: float, solve: Callable[[NDArray[np.float64]], NDArray[np.float64]], seed: Seed
-) -> NDArray[np.float64]:
-    """Apply `solve` to the shocks a part at a time, so that Ctrl-C is heard."""
+def _recursion(n: int, phi: float, seed: Seed) -> NDArray[np.float64]:
     random, series = generator(seed), np.empty(check_count("n", n, most=MOST_VALUES))
+    # A part at a time, so that Ctrl-C is heard.
     for start in range(0, n, PART):
-        shocks = random.standard_normal(min(PART, n - start))
-        if start:
-            shocks[0] += phi * series[start - 1]
-        elif phi < 1:
-            shocks[0] /= np.sqrt(1 - phi**2)
-        series[start : start + PART] = solve(shocks)
+        random.standard_normal(out=series[start : start + PART])
+    if phi < 1:
+        series[:1] /= np.sqrt(1 - phi**2)
+    _core.autoregress(series, phi)
     return series
 
 

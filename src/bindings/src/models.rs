@@ -1,6 +1,6 @@
 //! Simulated series.
 
-use numpy::{Complex64, PyArray1, PyReadonlyArray1, PyReadwriteArray2};
+use numpy::{Complex64, PyArray1, PyReadonlyArray1, PyReadwriteArray1, PyReadwriteArray2};
 use pyo3::prelude::*;
 use visiplex_models::{CoupledMaps, Excursions, Laser, Topology};
 use visiplex_runtime::{Result, Run, filled};
@@ -50,6 +50,13 @@ fn coupled_maps(
     simulate(py, n * sites.len(), |out, run| maps.iterate(sites, transient, out, run))
 }
 
+/// Turns shocks into the AR(1) series that they drive.
+#[pyfunction]
+fn autoregress(py: Python<'_>, mut shocks: PyReadwriteArray1<'_, f64>, phi: f64) -> PyResult<()> {
+    let shocks = shocks.as_slice_mut()?;
+    compute(py, shocks.len(), |run| visiplex_models::autoregress(shocks, phi, run))
+}
+
 /// Fills a line of `out` for each seed: `values`, with excursions turned round at random.
 #[pyfunction]
 fn reverse_excursions(
@@ -71,6 +78,7 @@ fn reverse_excursions(
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(reverse_excursions, module)?)?;
+    module.add_function(wrap_pyfunction!(autoregress, module)?)?;
     module.add_function(wrap_pyfunction!(laser, module)?)?;
     module.add_function(wrap_pyfunction!(coupled_maps, module)?)
 }

@@ -1,6 +1,6 @@
 //! Lattices of fully chaotic logistic maps.
 
-use visiplex_runtime::{Result, Run};
+use visiplex_runtime::{Result, Run, filled};
 
 /// Which sites pull on a site.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ impl CoupledMaps {
         rows: &mut [f64],
         run: Run,
     ) -> Result<()> {
-        let mut mapped = sites.clone();
+        let mut mapped = filled(sites.len() + 2, 0.0)?;
         for _ in 0..transient {
             run.check()?;
             self.step(&mut sites, &mut mapped);
@@ -42,20 +42,20 @@ impl CoupledMaps {
         Ok(())
     }
 
+    /// `mapped` has a further place at each end, where a ring's other end is repeated.
     fn step(&self, sites: &mut [f64], mapped: &mut [f64]) {
         let count = sites.len();
-        for (image, x) in mapped.iter_mut().zip(&*sites) {
+        for (image, x) in mapped[1..].iter_mut().zip(&*sites) {
             *image = 4.0 * x * (1.0 - x);
         }
-        let mean = mapped.iter().sum::<f64>() / count as f64;
-        for (at, site) in sites.iter_mut().enumerate() {
-            let pull = match self.topology {
-                Topology::Ring => {
-                    (mapped[(at + count - 1) % count] + mapped[(at + 1) % count]) / 2.0
-                }
-                Topology::Global => mean,
-            };
-            *site = (1.0 - self.coupling) * mapped[at] + self.coupling * pull;
+        (mapped[0], mapped[count + 1]) = (mapped[count], mapped[1]);
+        let mean = match self.topology {
+            Topology::Ring => None,
+            Topology::Global => Some(mapped[1..=count].iter().sum::<f64>() / count as f64),
+        };
+        for (site, near) in sites.iter_mut().zip(mapped.windows(3)) {
+            let pull = mean.unwrap_or((near[0] + near[2]) / 2.0);
+            *site = (1.0 - self.coupling) * near[1] + self.coupling * pull;
         }
     }
 }
