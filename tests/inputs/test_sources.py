@@ -161,6 +161,11 @@ def test_only_the_columns_in_use_need_be_numbers():
             load_table(data, value="Volume")
 
 
+def test_flags_are_no_series_and_every_float_is_one():
+    columns = {"flag": np.array([True, False]), "a": np.longdouble([1, 2]), "b": np.float16([3, 4])}
+    assert cells(columns) == cells(pd.DataFrame(columns)) == {"a": [1, 2], "b": [3, 4]}
+
+
 def test_every_column_of_an_array_is_a_series():
     table = load_table(np.arange(12).reshape(2, 6), one=True, stack=True, exclude=1)
     assert [part.values.columns for part in table.split(2)] == [["0", "2"], ["3", "4", "5"]]

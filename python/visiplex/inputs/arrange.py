@@ -1,11 +1,13 @@
 """The third stage: rows in time order, in the shape that a call needs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import polars as pl
 
-from visiplex.inputs.bars import as_bars
-from visiplex.inputs.layout import Layout, Selection
+from visiplex.inputs.bars import as_bars, bar_length
+from visiplex.inputs.columns import Layout
+from visiplex.inputs.keywords import Keywords
 from visiplex.inputs.order import in_order
 from visiplex.inputs.pivot import check_shared_times, pivoted
 from visiplex.inputs.rows import Rows, rows_of
@@ -15,14 +17,32 @@ from visiplex.inputs.rows import Rows, rows_of
 class Arrangement:
     """What becomes of a frame's rows, whether it is all the data or a part.
 
-    bar: the length of the bars to resample to.
     homes: the column of each series of a long table, if they are not all in one.
     """
 
     layout: Layout
-    keep_repeats: bool
-    bar: str | float | None
+    keywords: Keywords
     homes: dict[str, str] | None = None
+
+    @property
+    def bar(self) -> str | float | None:
+        return bar_length(self.keywords.resample)
+
+    @property
+    def keep_repeats(self) -> bool:
+        return self.keywords.spacing == "rows"
+
+    def of_whole(
+        self, frame: pl.DataFrame, sample: Callable[[], pl.DataFrame], stack: bool
+    ) -> Rows:
+        rows, names = rows_of(frame, self.layout), self.layout.values
+        if rows.labels is not None:
+            names = self.keywords.series(rows.labels.texts, frame.columns)
+            rows = rows.of_series(names)
+        if stack:
+            return self.stacked(rows)
+        self.check_sample(sample)
+        return self.aligned(rows, names)
 
     def stacked(self, rows: Rows) -> Rows:
         """Each series of a long table after the other, on its own times."""
@@ -37,10 +57,10 @@ class Arrangement:
             check_shared_times(rows)
         return rows
 
-    def check_sample(self, sample: pl.DataFrame, selection: Selection) -> None:
+    def check_sample(self, sample: Callable[[], pl.DataFrame]) -> None:
         """Judge a long table before it is aligned, since ticks could fill the memory with gaps."""
-        if self.bar is None and self.layout.time is not None:
-            dated = sample[self.layout.columns].drop_nulls(self.layout.columns[:2])
-            rows = rows_of(dated, self.layout)
+        time, by = self.layout.time, self.layout.by
+        if self.bar is None and time is not None and by is not None:
+            rows = rows_of(sample()[self.layout.columns].drop_nulls([time, by]), self.layout)
             assert rows.labels is not None
-            check_shared_times(rows.of_series(list(filter(selection.keeps, rows.labels.texts))))
+            check_shared_times(rows.of_series(list(filter(self.keywords.keeps, rows.labels.texts))))

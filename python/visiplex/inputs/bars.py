@@ -67,7 +67,7 @@ def bar_ends(times: pl.Series | None, length: str | float) -> pl.Series:
         )
     if isinstance(length, float):
         ticks = ticks_of(times)
-        if ticks.dtype.kind == "i" and length.is_integer():
+        if times.dtype.is_integer() and length.is_integer():
             return pl.Series(times.name, ticks + -ticks % int(length))
         ends = np.ceil(ticks / length)
         # The quotient is rounded, so it may be one off either way.

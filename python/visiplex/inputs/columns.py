@@ -1,7 +1,8 @@
-"""Which columns of a frame hold the series."""
+"""The roles of a frame's columns, and which of them hold the series."""
 
 import re
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
@@ -28,6 +29,19 @@ _NAMED_FIELD = [
     re.compile(rf"(?:(.+?)[ ._])??(?:{field})|(?:{field})[ ._](.+)", re.IGNORECASE)
     for field in _FIELDS
 ]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The roles of a frame's columns."""
+
+    time: str | None
+    values: list[str]
+    by: str | None
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in (self.time, self.by, *self.values) if name is not None]
 
 
 def listed(names: Any) -> list[str]:

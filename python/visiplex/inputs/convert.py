@@ -1,5 +1,6 @@
 """Columns of NumPy and pandas as those of Polars, with their types and their missing values."""
 
+import importlib
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,12 @@ _NOT_A_TIME = np.iinfo(np.int64).min
 
 def library_of(data: object) -> str:
     return type(data).__module__.partition(".")[0]
+
+
+def own_type(array: NDArray[Any]) -> np.dtype[Any]:
+    """The nearest type to that of an array that Polars holds."""
+    odd_float = array.dtype.kind == "f" and array.dtype.itemsize not in (4, 8)
+    return np.dtype("f8") if odd_float else array.dtype.newbyteorder("=")
 
 
 def with_nulls(name: str, array: NDArray[Any], missing: NDArray[np.bool_] | None) -> pl.Series:
@@ -82,7 +89,7 @@ def from_pandas(column: Any) -> pl.Series:
         return from_pandas(array.categories).gather(with_nulls("", array.codes, array.codes < 0))
     if dtype.kind in "biufmM" and not hasattr(dtype, "pyarrow_dtype"):
         plain = column.to_numpy()
-        plain = plain.astype(plain.dtype.newbyteorder("="))
+        plain = plain.astype(own_type(plain))
         return from_numpy(plain) if dtype.kind in "mM" else pl.Series(plain)
     if getattr(dtype, "storage", None) == "pyarrow":
         return from_arrow(array.__arrow_array__())
@@ -93,10 +100,8 @@ def from_arrow(column: Any) -> pl.Series:
     """Arrow allows a zone such as +05:30, and Polars only those with names."""
     if not (getattr(column.type, "tz", None) or "").startswith(("+", "-")):
         return pl.Series(column)
-    import pyarrow.compute
-
-    local = pl.Series(pyarrow.compute.local_timestamp(column))
-    return _with_offsets(local, pl.Series(column.cast(pyarrow.timestamp(column.type.unit))))
+    local = pl.Series(importlib.import_module("pyarrow.compute").local_timestamp(column))
+    return _with_offsets(local, pl.Series(column.cast(f"timestamp[{column.type.unit}]")))
 
 
 def _zoned(array: Any, zone: Any) -> pl.Series:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from visiplex.base.errors import InputError, listing
 from visiplex.inputs import convert
-from visiplex.inputs.values import as_array, as_column, own_type, own_values, to_column
+from visiplex.inputs.values import as_array, as_column, to_column, value_type
 from visiplex.reader import find_time_column, unused
 
 # Rows that are transposed at a time, so that they stay in the cache.
@@ -27,7 +27,7 @@ def from_array(data: Any, axis: int) -> pl.DataFrame:
         return from_mapping(dict(enumerate(data)))
     array, mask = as_array(data)
     if array.ndim == 1:
-        return convert.with_nulls("value", array.astype(own_type(array)), mask).to_frame()
+        return convert.with_nulls("value", array.astype(value_type(array)), mask).to_frame()
     lines = _own_lines(array if axis else array.T)
     names = map(str, range(len(lines)))
     if mask is None:
@@ -37,13 +37,13 @@ def from_array(data: Any, axis: int) -> pl.DataFrame:
 
 def _types_differ(series: Any) -> bool:
     """Whether arrays in a list would lose their types if they became one array."""
-    if not (len(series) and getattr(series[0], "shape", ())):
+    if not (series and np.ndim(series[0]) == 1):
         return False
     return len({str(getattr(one, "dtype", None)) for one in series}) > 1
 
 
 def _own_lines(lines: NDArray[Any]) -> NDArray[Any]:
-    own = np.empty(lines.shape, own_type(lines))
+    own = np.empty(lines.shape, value_type(lines))
     step = max(_BLOCK_VALUES // max(len(lines), 1), 64)
     for start in range(0, lines.shape[1], step):
         own[:, start : start + step] = lines[:, start : start + step]
@@ -63,13 +63,13 @@ def own_column(name: str, values: Any) -> pl.Series:
     if (column := as_column(values)) is not None:
         return column.alias(name)
     if isinstance(values, str) or not isinstance(values, Iterable):
-        raise InputError(f"column {name!r} must hold many values, not a {type(values).__name__}.")
+        raise InputError(f"column {name!r} must hold many values, not {values!r}.")
     if not isinstance(values, np.ndarray):
         return convert.from_objects(list(values)).alias(name)
     if values.ndim != 1:
         raise InputError(f"column {name!r} must have one dimension, not {values.ndim}.")
     if values.dtype.kind in "biuf":
-        return to_column(name, own_values(values))
+        return to_column(name, values.astype(convert.own_type(values)))
     if values.dtype.kind in "mM":
         return convert.from_numpy(np.ma.filled(values, "NaT").copy()).alias(name)
     return convert.from_objects(values.tolist()).alias(name)

@@ -8,17 +8,17 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex.base.errors import check_choice
 from visiplex.inputs.arrange import Arrangement
-from visiplex.inputs.bars import bar_length
-from visiplex.inputs.layout import Layout, Selection, choose_layout
+from visiplex.inputs.columns import Layout
+from visiplex.inputs.keywords import Keywords
+from visiplex.inputs.layout import choose_layout
 from visiplex.inputs.sample import collect, sample_of
 from visiplex.inputs.sources import Source, as_query, is_path
 from visiplex.inputs.stored import Place, Stored
 from visiplex.inputs.survey import survey
 from visiplex.inputs.table import Table, load_table, table_of
-from visiplex.inputs.times import SPACINGS, Spacing, clock_of
-from visiplex.inputs.transforms import STEPS, TRANSFORMS, Transform, transformed
+from visiplex.inputs.times import Spacing, clock_of
+from visiplex.inputs.transforms import STEPS, Transform, transformed
 from visiplex.inputs.values import is_missing
 
 # Data with fewer values is quicker to load whole.
@@ -127,46 +127,42 @@ class OnDisk:
 Parts: TypeAlias = InMemory | OnDisk
 
 
-def open_parts(data: Any, *, for_workers: bool, **keywords: Any) -> Parts:
-    """The data of a study. The keywords are those of `load_table`.
+def open_parts(data: Any, *, for_workers: bool, **given: Any) -> Parts:
+    """The data of a study, with the `Keywords` that are given.
 
     A LazyFrame or Parquet data stays where it is if it is large, or if workers are to read it.
     """
-    time = keywords.get("time")
-    lazy = isinstance(time, str | None) and not keywords.get("axis")
-    if lazy and (opened := as_query(data, time)) is not None:
+    keywords = Keywords(**given)
+    lazy = isinstance(keywords.time, str | None) and not keywords.axis
+    if lazy and (opened := as_query(data, keywords.time)) is not None:
         frame, source = opened
         rows = collect(frame.select(pl.len())).item()
         large = rows * source.frame.width >= _SMALL or (for_workers and rows > 0)
         if large and (parts := _on_disk(frame, source, rows, is_path(data), keywords)) is not None:
             return parts
-    return InMemory(load_table(data, **keywords, scan_finite=False))
+    return InMemory(load_table(data, scan_finite=False, **vars(keywords)))
 
 
 def _on_disk(
-    frame: pl.LazyFrame, source: Source, rows: int, is_file: bool, keywords: dict[str, Any]
+    frame: pl.LazyFrame, source: Source, rows: int, is_file: bool, keywords: Keywords
 ) -> OnDisk | None:
     """The stages of `load_table`, as far as they go without the values."""
-    transform, spacing, time = keywords.get("transform"), keywords.get("spacing"), source.time
-    check_choice("transform", transform, TRANSFORMS)
-    check_choice("spacing", spacing, SPACINGS)
-    bar = bar_length(keywords.get("resample"))
-    selection = Selection(*map(keywords.get, ("columns", "value", "by", "exclude")))
+    time = source.time
     if time is not None and not _is_searchable(source.frame.schema[time]):
         return None
     sample = cache(partial(sample_of, frame, time, rows))
-    layout, notes = choose_layout(source, selection, sample, one=False, stack=False)
-    if (layout.by is not None and time is None) or transform == "anomaly":
+    layout, notes = choose_layout(source, keywords, sample, one=False, stack=False)
+    if keywords.transform == "anomaly":
+        return None
+    if layout.by is not None and time is None:
         return None  # Rows are matched by their place in each series, which takes all of them.
-    arrangement = Arrangement(layout, spacing == "rows", bar)
-    if layout.by is not None:
-        arrangement.check_sample(sample(), selection)
-    stored, times = survey(frame, rows, arrangement, selection, is_file)
-    spacing, rows = clock_of(times, spacing).spacing, rows if times is None else len(times)
-    timeline = Timeline(
-        stored.names, times, rows, spacing, layout, source.name, source.notes + notes
-    )
-    return OnDisk(Query(stored, spacing, transform), timeline)
+    arrangement = Arrangement(layout, keywords)
+    arrangement.check_sample(sample)
+    stored, times = survey(frame, rows, arrangement, is_file)
+    spacing, rows = clock_of(times, keywords.spacing).spacing, rows if times is None else len(times)
+    notes = source.notes + notes
+    timeline = Timeline(stored.names, times, rows, spacing, layout, source.name, notes)
+    return OnDisk(Query(stored, spacing, keywords.transform), timeline)
 
 
 def _is_searchable(dtype: pl.DataType) -> bool:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from visiplex import _core
 from visiplex.base.errors import InputError
-from visiplex.inputs.layout import Layout
+from visiplex.inputs.columns import Layout
 from visiplex.inputs.sample import collect
 from visiplex.inputs.times import as_times
 
@@ -91,6 +91,8 @@ def check_dated(frame: pl.LazyFrame, layout: Layout) -> None:
 def labels_of(column: pl.Series) -> Labels:
     if column.has_nulls():
         raise unlabelled(column.name, column.is_null().arg_max())
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary):
+        raise InputError(f"by={column.name!r} must hold text or numbers, not {column.dtype}.")
     keys = column.to_physical()
     if keys.dtype in (pl.Int8, pl.Int16, pl.UInt8, pl.UInt16, pl.UInt32):
         keys = keys.cast(pl.Int32, wrap_numerical=True)

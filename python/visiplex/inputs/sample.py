@@ -24,7 +24,7 @@ def unreadable(error: Exception) -> InputError:
 
 def as_time(tick: Any, dtype: pl.DataType) -> pl.Expr:
     """By way of its number, since Python's datetimes would drop nanoseconds."""
-    return pl.lit(tick).cast(dtype)
+    return pl.lit(tick).cast(dtype) if dtype.is_temporal() else pl.lit(tick)
 
 
 def time_quantiles(frame: pl.DataFrame | pl.LazyFrame, time: str, rows: int) -> pl.Series:
@@ -46,6 +46,7 @@ def sample_of(frame: pl.DataFrame | pl.LazyFrame, time: str | None, rows: int) -
             return collect(frame.lazy().filter(pl.int_range(pl.len()) % (rows // _ROWS) == 0))
         first = len(quantiles) // 2
         last = min(first + 1 + len(quantiles) * _ROWS // rows, len(quantiles) - 1)
-        low, high = (as_time(quantiles.to_physical()[k], quantiles.dtype) for k in (first, last))
+        ticks = quantiles.to_physical() if quantiles.dtype.is_temporal() else quantiles
+        low, high = (as_time(ticks[k], quantiles.dtype) for k in (first, last))
         frame = frame.filter(pl.col(time).is_between(low, high))
     return frame if isinstance(frame, pl.DataFrame) else collect(frame)

@@ -86,22 +86,24 @@ def as_source(data: Any, time: Any, value: Any, axis: int) -> Source:
 
 
 def as_query(data: Any, time: str | None) -> tuple[pl.LazyFrame, Source] | None:
-    """A LazyFrame or Parquet data as a query, and its first rows as a source. Otherwise None."""
+    """A LazyFrame or Parquet data as a query, and its outline as a source. Otherwise None."""
     if is_path(data) and (file := scan(data, time=time)) is not None:
-        head = collect(file.frame.head(_HEAD_ROWS))
-        return file.frame, Source(
-            head, file.time, DataFile(data).name, file.notes, doubts=file.doubts
-        )
+        source = Source(_outline(file.frame), file.time, DataFile(data).name, file.notes)
+        return file.frame, replace(source, doubts=file.doubts)
     if not isinstance(data, pl.LazyFrame):
         return None
-    head = collect(data.head(_HEAD_ROWS))
-    patterns = _renamed_patterns(head.columns)
-    query, head = data.rename(patterns), head.rename(patterns)
-    time = find_time_column(head.schema, time)
-    if time is not None and is_text(head.schema[time]):
+    query = data.rename(_renamed_patterns(collect(data.head(0)).columns))
+    time = find_time_column(schema := query.collect_schema(), time)
+    if time is not None and is_text(schema[time]):
         query = with_parsed_times(query, time)
-        head = collect(query.head(_HEAD_ROWS))
-    return query, Source(head, time)
+    return query, Source(_outline(query), time)
+
+
+def _outline(query: pl.LazyFrame) -> pl.DataFrame:
+    """The first rows of the columns of text, which say what those hold. The rest are left null."""
+    schema = query.collect_schema()
+    blank = (pl.lit(None, dtype).alias(n) for n, dtype in schema.items() if dtype != pl.String)
+    return collect(query.head(_HEAD_ROWS).with_columns(blank))
 
 
 def _renamed_patterns(names: list[str]) -> dict[str, str]:
@@ -186,15 +188,16 @@ def _from_pandas_columns(data: Any, time: Any, value: Any, axis: int) -> Source 
     indexes = [column.index for column in columns.values() if separate.is_indexed(column)]
     if all(index.equals(indexes[0]) for index in indexes):
         frame = frames.from_mapping(columns)
-        dated = any(dtype.is_temporal() for dtype in frame.dtypes)
+        dated = time is None and find_time_column(frame.schema, None) is not None
         source = Source(frame) if dated else _with_index(frame, indexes[0])
         return replace(source, plain=not isinstance(data, Mapping))
-    if len(indexes) < len(columns) or time is not None or any(i.nlevels > 1 for i in indexes):
+    timed = time is None or (isinstance(time, str) and all(i.name == time for i in indexes))
+    if len(indexes) < len(columns) or not timed or any(i.nlevels > 1 for i in indexes):
         raise InputError(
             "the pandas columns have different indexes, so their rows cannot be matched. "
             "Give each its times as its index, or join them in one frame."
         )
-    series = {
+    series: separate.Separate = {
         name: (
             frames.own_column("time", columns[name].index),
             frames.own_column(name, columns[name]),

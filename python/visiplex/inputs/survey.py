@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from visiplex.inputs.arrange import Arrangement
 from visiplex.inputs.bars import bar_ends
-from visiplex.inputs.layout import Selection
 from visiplex.inputs.order import is_in_order, order_across_clock_changes
 from visiplex.inputs.rows import Rows, check_dated, checked_times, labels_of, unlabelled
 from visiplex.inputs.sample import collect, unreadable
@@ -23,7 +22,7 @@ _PIECE_VALUES = 4_000_000
 
 
 def survey(
-    frame: pl.LazyFrame, rows: int, arrangement: Arrangement, selection: Selection, is_file: bool
+    frame: pl.LazyFrame, rows: int, arrangement: Arrangement, is_file: bool
 ) -> tuple[Stored, pl.Series | None]:
     """The stored data, and the times that it has once it is arranged."""
     layout, bar = arrangement.layout, arrangement.bar
@@ -33,7 +32,7 @@ def survey(
         return stored, None if bar is None else bar_ends(None, bar)
     every = None
     if layout.by is not None:
-        stored = _with_series(stored, selection)
+        stored = _with_series(stored)
     elif bar is None:
         every = collect(frame.select(layout.time)).to_series().rechunk()
         if not every.has_nulls() and _is_arranged(checked_times(every), arrangement.keep_repeats):
@@ -54,7 +53,7 @@ def _is_arranged(times: pl.Series, keep_repeats: bool) -> bool:
     return order is not None and order[0] == 0
 
 
-def _with_series(stored: Stored, selection: Selection) -> Stored:
+def _with_series(stored: Stored) -> Stored:
     frame, layout = stored.frame, stored.arrangement.layout
     assert layout.by is not None
     assert layout.time is not None
@@ -63,7 +62,7 @@ def _with_series(stored: Stored, selection: Selection) -> Stored:
         row = collect(frame.select(pl.col(layout.by).is_null().arg_true().first())).item()
         raise unlabelled(layout.by, row)
     labels = labels_of(found[layout.by])
-    names = selection.series(labels.texts, frame.collect_schema().names())
+    names = stored.arrangement.keywords.series(labels.texts, frame.collect_schema().names())
     texts = found[layout.by].cast(pl.String)
     debuts = dict(zip(texts, found[layout.time].fill_null(0), strict=True))
     used = found[layout.by].filter(texts.is_in(names)) if len(names) < found.height else None
@@ -76,7 +75,8 @@ def _distinct_times(stored: Stored) -> tuple[pl.Series, Blocks, NDArray[Any]]:
     assert layout.time is not None
     empty = pl.Series(layout.time, dtype=stored.frame.collect_schema()[layout.time])
     nothing = _numbers(empty if bar is None else (empty := bar_ends(empty, bar)))
-    known, drawn, blocks = [nothing], [nothing], [(np.zeros(0, np.int64),) * 2 + (nothing,) * 2]
+    known, drawn = [nothing], [nothing]
+    blocks: list[tuple[NDArray[Any], ...]] = [(np.zeros(0, np.int64),) * 2 + (nothing,) * 2]
     for rows, times in _dated_rows(stored):
         ticks, firsts = _numbers(times), np.arange(0, len(times), _BLOCK_ROWS)
         ends = rows[np.append(firsts[1:], len(rows)) - 1] + 1

@@ -10,17 +10,17 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex.base.errors import check_choice, check_count
 from visiplex.base.limits import check_samples
 from visiplex.inputs.arrange import Arrangement
-from visiplex.inputs.bars import Resample, bar_length
-from visiplex.inputs.layout import Layout, Selection, choose_layout
-from visiplex.inputs.rows import Rows, rows_of
+from visiplex.inputs.columns import Layout
+from visiplex.inputs.keywords import Keywords
+from visiplex.inputs.layout import choose_layout
+from visiplex.inputs.rows import Rows
 from visiplex.inputs.sample import sample_of
 from visiplex.inputs.sources import as_source
-from visiplex.inputs.times import SPACINGS, Clock, Spacing, clock_of
-from visiplex.inputs.transforms import TRANSFORMS, Transform, transformed
-from visiplex.inputs.values import check_finite, column_values, kernel_column
+from visiplex.inputs.times import Clock, Spacing, clock_of
+from visiplex.inputs.transforms import Transform, transformed
+from visiplex.inputs.values import KERNEL_DTYPES, check_finite, column_values, kernel_column
 
 Samples: TypeAlias = tuple[NDArray[Any], NDArray[np.bool_] | None, NDArray[Any] | None]
 """What the kernels read: values, a mask of the missing ones, and ticks."""
@@ -106,64 +106,39 @@ class Table:
 
 def kernel_columns(frame: pl.DataFrame, names: list[str]) -> list[pl.Series]:
     """Some columns, in types that the kernels read in place."""
-    return [kernel_column(frame.get_column(name)) for name in names]
+    columns = dict(zip(frame.columns, frame.get_columns(), strict=True))
+    ready = KERNEL_DTYPES.issuperset(map(type, frame.dtypes))
+    return [columns[name] if ready else kernel_column(columns[name]) for name in names]
 
 
 def load_table(
-    data: Any,
-    *,
-    time: Any = None,
-    columns: Any = None,
-    value: Any = None,
-    by: str | None = None,
-    exclude: Any = None,
-    transform: Transform | None = None,
-    resample: Resample | None = None,
-    spacing: Spacing | None = None,
-    axis: int = 0,
-    one: bool = False,
-    stack: bool = False,
-    scan_finite: bool = True,
+    data: Any, *, one: bool = False, stack: bool = False, scan_finite: bool = True, **given: Any
 ) -> Table:
     """Choose the columns, sort the rows, resample them and apply the transform.
 
     one: several possible value columns of a frame are an error, unless they were asked for.
     stack: keep a long table's series apart, each with its own times, instead of aligning them.
     scan_finite: False leaves infinity for the kernels to meet, which saves a pass.
+    given: the `Keywords`.
     """
-    check_choice("transform", transform, TRANSFORMS)
-    check_choice("spacing", spacing, SPACINGS)
-    bar, selection = bar_length(resample), Selection(columns, value, by, exclude)
-    source = as_source(data, time, value, check_count("axis", axis, 0, 1))
-    frame, spacing = source.frame, spacing or ("rows" if source.even else None)
-    check_samples(frame.height)
-
-    sample = cache(partial(sample_of, frame, source.time, frame.height))
-    layout, notes = choose_layout(source, selection, sample, one, stack)
-
-    arrangement = Arrangement(layout, spacing == "rows", bar, source.homes)
-    rows, names = rows_of(frame, layout), layout.values
-    if rows.labels is not None:
-        names = selection.series(rows.labels.texts, frame.columns)
-        rows = rows.of_series(names)
-        if not stack:
-            arrangement.check_sample(sample(), selection)
-    rows = arrangement.stacked(rows) if stack else arrangement.aligned(rows, names)
-
+    keywords = Keywords(**given)
+    source = as_source(data, keywords.time, keywords.value, keywords.axis)
+    check_samples(source.frame.height)
+    sample = cache(partial(sample_of, source.frame, source.time, source.frame.height))
+    layout, notes = choose_layout(source, keywords, sample, one, stack)
+    rows = Arrangement(layout, keywords, source.homes).of_whole(source.frame, sample, stack)
     table = replace(
-        table_of(rows, layout, spacing),
+        table_of(rows, layout, keywords.spacing or ("rows" if source.even else None)),
+        layout=layout if source.homes is None else replace(layout, values=["value"]),
         source=source.name,
         notes=source.notes + notes,
         from_array=source.from_array,
         coordinates=source.coordinates,
     )
-    finish = partial(_finished, transform=transform, scan_finite=scan_finite)
-    if source.homes is None:
+    finish = partial(_finished, transform=keywords.transform, scan_finite=scan_finite)
+    if source.homes is None or not stack:
         return finish(table)
-    table = replace(table, layout=replace(layout, values=["value"]))
-    return (
-        _joined(table, list(map(finish, _by_type(table, source.homes)))) if stack else finish(table)
-    )
+    return _joined(table, list(map(finish, _by_type(table, source.homes))))
 
 
 def table_of(rows: Rows, layout: Layout, spacing: Spacing | None) -> Table:
@@ -190,12 +165,14 @@ def _finished(table: Table, transform: Transform | None, scan_finite: bool) -> T
 def _by_type(table: Table, homes: dict[str, str]) -> Iterator[Table]:
     """A table for each run of stacked series whose values are in one column."""
     assert table.groups is not None
-    table = replace(table, groups=(groups := table.groups.cast({"name": pl.String})))
+    groups = table.groups.cast({"name": pl.String})
+    table = replace(table, groups=groups)
     if groups.is_empty():
         yield replace(table, values=table.values[:, :1])
     first = 0
     for home, run in itertools.groupby(groups["name"], homes.__getitem__):
-        part = table._series(first, first := first + len(list(run)))
+        last = first + len(list(run))
+        part, first = table._series(first, last), last
         yield replace(part, values=part.values[home].to_frame("value"))
 
 

@@ -137,7 +137,7 @@ def sort_keys(times: pl.Series) -> NDArray[np.int64]:
     if ticks.dtype.kind == "i":
         return ticks
     bits = (ticks + 0.0).view(np.int64)  # the sum turns -0.0 into 0.0
-    return np.where(bits < 0, bits ^ np.iinfo(np.int64).max, bits)
+    return np.asarray(np.where(bits < 0, bits ^ np.iinfo(np.int64).max, bits))
 
 
 def first_disorder(ticks: NDArray[Any], starts: NDArray[np.int64] | None = None) -> int | None:

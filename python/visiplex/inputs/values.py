@@ -18,6 +18,7 @@ Values: TypeAlias = tuple[NDArray[Any], NDArray[np.bool_] | None]
 """Numbers, and perhaps a mask that is true where one is missing."""
 
 _KERNEL_TYPES = frozenset(map(np.dtype, ("f8", "f4", "i8", "i4")))
+KERNEL_DTYPES = frozenset((pl.Float64, pl.Float32, pl.Int64, pl.Int32))
 
 
 def as_values(values: Any) -> Values:
@@ -70,21 +71,19 @@ def own_values(values: Any) -> Any:
     if (column := as_column(values)) is not None:
         return column.clone()
     array, mask = as_array(values)
-    own = array.astype(own_type(array))
+    own = array.astype(value_type(array))
     return own if mask is None else np.ma.array(own, mask=mask.copy())
 
 
-def own_type(array: NDArray[Any]) -> np.dtype[Any]:
-    """The nearest type to that of an array of numbers that Polars holds."""
-    if array.dtype.kind == "f" and array.dtype.itemsize not in (4, 8):
-        return np.dtype("f8")
-    return np.dtype("u1") if array.dtype == bool else array.dtype.newbyteorder("=")
+def value_type(array: NDArray[Any]) -> np.dtype[Any]:
+    """The type in which an array of values is held. Among values, True counts as 1."""
+    return np.dtype("u1") if array.dtype == bool else convert.own_type(array)
 
 
 def to_column(name: str, own: Any) -> pl.Series:
     """One series from `own_values` as a column."""
     if np.ma.isMaskedArray(own):
-        return convert.with_nulls(name, own.data, own.mask)
+        return convert.with_nulls(name, own.data, np.ma.getmaskarray(own))
     return pl.Series(name, own)
 
 
@@ -129,7 +128,7 @@ def count_missing(column: pl.Series) -> int:
 def kernel_column(column: pl.Series) -> pl.Series:
     """Cast a column to a type that the kernels read, with the same graph."""
     dtype = column.dtype
-    if type(dtype) in (pl.Float64, pl.Float32, pl.Int64, pl.Int32):
+    if type(dtype) in KERNEL_DTYPES:
         return column
     if dtype.is_float() or dtype == pl.Null:
         return column.cast(pl.Float64)
@@ -151,7 +150,8 @@ def kernel_column(column: pl.Series) -> pl.Series:
 
 
 def check_finite(values: pl.DataFrame, times: pl.Series | None) -> None:
-    floats = [kernel_column(column) for column in values.get_columns() if column.dtype.is_float()]
+    typed = zip(values.get_columns(), values.dtypes, strict=True)
+    floats = [c if type(t) in KERNEL_DTYPES else kernel_column(c) for c, t in typed if t.is_float()]
     if (found := _core.first_infinite(floats)) is not None:
         column, row = floats[found[0]], found[1]
         when = "" if times is None else f" ({times[row]})"
