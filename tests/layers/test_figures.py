@@ -6,16 +6,24 @@ import visiplex as vx
 from pictures import notes, segments, trace
 
 
-def test_the_timeline_shows_the_summary(walks):
-    result = vx.snapshots(walks(), every="1mo")
-    figure, known = result.plot(), result.summary.drop_nulls("excess")
-    names = {"information": "information", "chance": "chance", "excess": "excess over chance"}
-    for column, name in names.items():
-        assert list(trace(figure, name).y) == known[column].to_list()
-        assert list(trace(figure, name).x) == known["start"].cast(pl.String).to_list()
-    assert (
-        list(trace(figure, "running mean of the excess").y) == result.summary["smoothed"].to_list()
-    )
+def test_the_timeline_shows_each_window_at_its_end():
+    result = vx.snapshots(vx.models.market(6, 3, bars=10, seed=0).drop("crisis"))
+    figure, summary = result.plot(), result.summary
+    names = {"excess": "excess over chance", "smoothed": "running mean"}
+    for column in ("information", "chance", "excess", "smoothed"):
+        line = trace(figure, names.get(column, column))
+        assert list(line.y) == summary[column].to_list()
+        assert list(line.x) == summary["end"].dt.to_string("%F").to_list()
+    assert list(trace(figure, "95% interval").y) == [*summary["low"], *summary["high"][::-1]]
+    assert list(trace(figure, "regime").y[::3]) == result.regimes["excess"].to_list()
+    assert set(trace(figure, "regimes").x) == {"2001-07-01", "2002-01-01"}
+    assert not list(figure.select_traces({"name": "coverage"}))
+
+
+def test_coverage_is_drawn_where_it_varies(walks):
+    thin = (pl.int_range(pl.len()) % 2 == 0) | (pl.col("time").dt.quarter() != 2)
+    result = vx.snapshots(walks().with_columns(pl.when(thin).then(pl.col("a", "b"))))
+    assert list(trace(result.plot(), "coverage").y) == pytest.approx([1, 0.75, 1, 1, 1], abs=0.01)
 
 
 @pytest.mark.parametrize(("size", "edges"), [(5, 10), (12, 11)])

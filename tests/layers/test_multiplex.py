@@ -33,13 +33,13 @@ def test_information_and_chance_match_their_definitions(kind):
     assert layers.degrees.T.tolist() == [[k or 0 for k in layer] for layer in degrees]
     assert layers.mutual_information() == pytest.approx(expected)
     assert layers.mean_information() == pytest.approx(np.mean([expected[pair] for pair in PAIRS]))
-    by_name = [degrees[NAMES.index(name)] for name in sorted(NAMES)]
-    turns = 0.25 + 0.5 * (np.arange(1, 5) * (5**0.5 - 1) / 2 % 1)
-    chance = [
-        oracles.mutual_information(oracles.rotated(by_name[a], turns[a]), by_name[b])
-        for a, b in PAIRS
+    rotated = [
+        oracles.mutual_information(oracles.rotated(degrees[a], turn), degrees[b])
+        for a, b in permutations(range(4), 2)
+        for turn in np.linspace(0.15, 0.85, 8)
     ]
-    assert layers.chance() == pytest.approx(np.mean(chance))
+    # Within three times the scatter of one move for each of the six pairs.
+    assert layers.chance() == pytest.approx(np.mean(rotated), abs=0.05)
     assert layers.layer_graph("excess").edges["weight"].mean() == pytest.approx(layers.excess())
     assert layers.edges("a").tolist() == [
         list(edge) for edge in oracles.edges(VALUES[:, 1], kind=kind)
@@ -112,6 +112,21 @@ def test_p_values_are_uniform_for_strangers_and_least_for_twins():
     values = vx.multiplex(walks).p_values(99)
     assert values[0, 1] <= 0.02
     assert np.mean(values[np.triu_indices(30, 1)] <= 0.1) == pytest.approx(0.1, abs=0.05)
+
+
+def test_p_values_stop_at_the_rotations_that_there_are():
+    walk = RANDOM.normal(size=63).cumsum()
+    twins = vx.multiplex({"a": walk, "b": walk + 1})
+    assert twins.p_values(9999)[0, 1] == 1 / 61
+    assert twins.p_values(19)[0, 1] == 1 / 20
+
+
+def test_a_constant_column_is_no_layer():
+    layers = vx.multiplex(FRAME.with_columns(station=4711))
+    assert (layers.names, layers.excess()) == (tuple(NAMES), vx.multiplex(FRAME).excess())
+    assert layers.notes == ("A constant series is no layer, which leaves out 'station'.",)
+    with pytest.raises(vx.InputError, match=r"two series that vary.*'station'"):
+        vx.multiplex(FRAME.select("a", station=4711))
 
 
 def test_pairs_with_few_common_rows_are_left_out():

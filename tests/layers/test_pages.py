@@ -8,11 +8,47 @@ import pytest
 import visiplex as vx
 
 
+def related(frame):
+    """The same series with one common walk added."""
+    common = 2 * np.random.default_rng(1).normal(size=frame.height).cumsum()
+    return frame.with_columns(pl.exclude("time") + common)
+
+
+def test_noise_has_no_leading_window_and_no_hub(words, walks):
+    text = words(vx.snapshots(walks(rows=2000)))
+    assert "together The 4 series share no more than chance would give over 22 windows" in text
+    assert not any(word in text for word in ("highest", "Hub", "Its hub", "2020 Q", "Drivers"))
+
+
+def test_a_crisis_stands_out(words, run, tmp_path):
+    prices = vx.models.market(6, 3, bars=10, seed=0).drop("crisis")
+    study = vx.snapshots(prices)
+    assert "3 regimes" in study.verdict[1]
+    assert "from 2001 Q3 and" in study.verdict[1]
+    assert "that stands out" in study.verdict[2]
+    assert " ".join(study.verdict) in words(study)
+    assert repr(study).startswith(study.verdict[0])
+    prices.write_parquet(tmp_path / "prices.parquet")
+    for table in ("regimes", "drivers"):
+        done = run("snapshots", "prices.parquet", f"--{table}")
+        assert done.stderr.splitlines()[:4] == list(study.verdict)
+        assert pl.read_csv(done.stdout.encode())["excess"].equals(getattr(study, table)["excess"])
+    assert "Give one" in run("snapshots", "prices.parquet", "--pairs", "--drivers", status=2).stderr
+
+
+def test_a_stub_cannot_lead(walks):
+    frame = related(walks(rows=330))
+    twins = frame.with_columns(b=pl.when(pl.int_range(pl.len()) >= 300).then("a").otherwise("b"))
+    study = vx.snapshots(twins.select("time", "a", "b"), every=100)
+    assert study.summary["excess"].arg_max() == 3
+    assert str(study.summary["start"][3]) not in study.verdict[-1]
+
+
 def test_the_dow_opens_with_its_crises(words, data):
     path = data / "markets" / "dow30_daily_1998_2013.csv"
     text = words(vx.snapshots(path))
-    assert "most in 2011 Q4: two of them shared on average 0.547 nats" in text
-    assert "Next come 2008 Q4 and 2011 Q3." in text
+    assert "In hindsight there are" in text
+    assert "highest in 2011 Q4" in text
     missing = sum(pl.read_csv(path).null_count().row(0))
     assert f"4,025 rows, from 1998-01-02 to 2013-12-31. {missing:,} values are missing." in text
     assert "can be chosen" not in text
@@ -46,7 +82,7 @@ def test_a_missing_value_counts_once_however_the_windows_are_read(walks, period,
 
 
 def test_row_windows_and_empty_ones(words, walks):
-    values = walks().drop("time").to_numpy().copy()
+    values = related(walks()).drop("time").to_numpy().copy()
     values[100:200, 1:] = np.nan
     text = words(vx.snapshots(values, every=100))
     assert "Window rows 0–99 rows 200–299 rows 300–399 " in text
@@ -56,17 +92,18 @@ def test_row_windows_and_empty_ones(words, walks):
 
 def test_windows_are_named_on_their_own_clock(words, walks):
     times = pl.col("time").cast(pl.Datetime).dt.replace_time_zone("Asia/Tokyo")
-    frame = walks(rows=70, start=date(1650, 1, 1)).with_columns(times)
+    frame = related(walks(rows=70, start=date(1650, 1, 1))).with_columns(times)
     text = words(vx.snapshots(frame, every="1mo"))
     assert "Window 1650-01 1650-02 " in text
     assert "from 1650-01-01 to 1650-03-11 (Asia/Tokyo)" in text
     text = words(vx.snapshots(frame, every="1mo", period="2mo"))
-    assert "most in the window from 1650-0" in text
+    assert "in the window that ends at 1650-03-01" in text
 
 
 @pytest.mark.parametrize(("series", "windows"), [(4, 5000), (300, 25)])
 def test_a_large_study_offers_some_windows(words, series, windows):
     values = np.random.default_rng(0).normal(size=(25 * windows, series))
+    values[:, 1:] += values[:, :1]
     result = vx.snapshots(values, every=25)
     text, best = words(result), result.summary.sort("excess")["start"][-1]
     assert f"of the {windows:,} windows can be chosen" in text

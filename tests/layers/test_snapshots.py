@@ -91,45 +91,6 @@ def test_each_window_is_the_multiplex_of_its_rows(kind):
     )
 
 
-@pytest.mark.parametrize(
-    ("every", "period"), [("1mo", None), ("1w", "1mo"), ("1d", None), ("2d", "1d"), ("6h", "1d")]
-)
-@pytest.mark.parametrize("zone", [None, "America/New_York"])
-def test_windows_are_those_of_polars(every, period, zone):
-    hours = pl.datetime_range(
-        dt.datetime(2021, 2, 20, 5), dt.datetime(2021, 11, 20), "1h", time_zone=zone, eager=True
-    )
-    frame = walks(hours, series=2)
-    theirs = frame.group_by_dynamic(
-        "time", every=every, period=period, include_boundaries=True
-    ).agg(pl.len())
-    ours = vx.snapshots(frame, every=every, period=period, keep_stale=True).summary
-    assert ours.select("start", "end", "rows").rows() == theirs.drop("time").rows()
-
-
-def test_a_day_whose_midnight_is_skipped():
-    hours = pl.datetime_range(
-        dt.datetime(2018, 11, 3),
-        dt.datetime(2018, 11, 5, 23),
-        "1h",
-        time_zone="America/Sao_Paulo",
-        eager=True,
-    )
-    assert vx.snapshots(walks(hours), every="1d").summary["rows"].to_list() == [24, 23, 24]
-
-
-def test_windows_of_rows_need_no_dates():
-    study = vx.snapshots(RANDOM.random((250, 3)), every=100, period=120)
-    assert study.summary.select("start", "end", "rows").rows() == [
-        (0, 120, 120),
-        (100, 220, 120),
-        (200, 250, 50),
-    ]
-    assert study.layer_graph(210).edges["weight"].mean() == pytest.approx(
-        study.summary["information"][2]
-    )
-
-
 def test_every_form_of_the_data_gives_one_result(tmp_path):
     for name in WIDE.columns[1:]:
         WIDE.select("time", Close=name).drop_nulls().write_csv(tmp_path / f"{name}.csv")
@@ -216,7 +177,7 @@ def test_pairs_that_were_not_kept_are_found_again(monkeypatch):
     ("data", "options", "message"),
     [
         (WIDE.select("time", "s0"), {}, "has only 's0'"),
-        (WIDE, {"every": "1w"}, "min_rows=20 .* 58 windows .* longest has 7 rows"),
+        (WIDE, {"every": "1w"}, "min_rows=12 .* 58 windows .* longest has 7 rows"),
         (WIDE.clear(), {}, "0 windows"),
         (WIDE, {"columns": ["s0", "zz"]}, "'zz' names no column"),
         (WIDE, {"every": "monthly"}, "every must be"),

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 import visiplex as vx
+from visiplex.base.errors import InputError
 from visiplex.base.progress import working
 from visiplex.cli import options as shared
 from visiplex.cli.cluster import cluster
@@ -13,6 +14,8 @@ from visiplex.cli.output import check_target, deliver
 from visiplex.cli.terminal import say
 
 EXAMPLE = "visiplex snapshots prices.csv --every 1mo -o report.html"
+# A terminal has no room for these. A pipe or a file gets them.
+_DETAILS = ("stale", "information", "chance", "smoothed", "hub_degree")
 
 
 @reads_data
@@ -22,27 +25,40 @@ def snapshots(
     output: shared.Output = None,
     every: Annotated[str, Option(help="Windows: 1q, 1mo, 1w, 1d, or a number of rows.")] = "1q",
     period: shared.Period = None,
+    resample: Annotated[
+        str | None, Option(help="For ticks: keep each series' last value in bars such as 1m.")
+    ] = None,
     kind: shared.KindOption = "horizontal",
-    min_rows: Annotated[int, Option(help="Rows that a pair must share in a window.")] = 20,
-    keep_stale: Annotated[bool, Option(help="Keep rows in which every series repeats.")] = False,
+    min_rows: Annotated[
+        int | None,
+        Option(help="Rows that a pair must share in a window: 20, or down to 12 in a short one."),
+    ] = None,
+    keep_stale: Annotated[bool, Option(help="Keep values that merely repeat.")] = False,
     smooth: Annotated[int, Option(help="Windows in the trailing mean.")] = 4,
     measures: Annotated[
-        list[str] | None, Option(help="Add edge_overlap, symbolic or backbone.")
+        list[str] | None, Option(help="Add edge_overlap, symbolic, backbone or correlation.")
     ] = None,
     bins: Annotated[int, Option(help="Bins of the symbolic baseline.")] = 10,
     pairs: Annotated[bool, Option("--pairs", help="Give each pair, not the summary.")] = False,
-    scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
+    regimes: Annotated[bool, Option("--regimes", help="Give the regimes instead.")] = False,
+    drivers: Annotated[bool, Option("--drivers", help="Give each series' excess instead.")] = False,
+    scheduler: shared.Scheduler = None,
     columns: shared.Columns = None,
     by: shared.By = None,
     value: shared.Value = None,
 ) -> None:
     """When do many series move together? Their mutual information in each window."""
     check_target(output, files)
+    flags = {"pairs": pairs, "regimes": regimes, "drivers": drivers}
+    table, *others = [name for name, wanted in flags.items() if wanted] or ["summary"]
+    if others:
+        raise InputError(f"--{table} and --{others[0]} each choose the table. Give one of them.")
     with cluster(scheduler) as executor, working("Studying the windows"):
         result = vx.snapshots(
             **reading.open(files, value),
             every=every,
             period=period,
+            resample=resample,
             columns=names(columns),
             by=by,
             value=value,
@@ -54,5 +70,6 @@ def snapshots(
             bins=bins,
             executor=executor,
         )
-    say([result._headline(), *result.notes])
-    deliver(result.pairs if pairs else result.summary, output, result)
+    say([*result.verdict, result._headline().splitlines()[-1], *result.notes])
+    brief = result.summary.drop(_DETAILS) if table == "summary" else None
+    deliver(getattr(result, table), output, result, brief)

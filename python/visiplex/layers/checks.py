@@ -23,8 +23,17 @@ def check_layers(names: Sequence[str], rows: int, from_array: bool) -> None:
         )
 
 
+def default_min_rows(rows: int, series: int) -> int:
+    """For one multiplex. A few rows of many series is more likely an array on its side."""
+    return 20 if series > rows else min(20, rows)
+
+
 def too_few_rows(where: str, rows: int, series: int, min_rows: int, from_array: bool) -> InputError:
     return InputError(
         f"no two of the {series:,} series share min_rows={min_rows} rows {where} "
         f"{counted(rows, 'row')}.{AXIS_HINT * (from_array and series > rows)}"
     )
+
+
+def constant_note(names: Sequence[str]) -> str:
+    return f"A constant series is no layer, which leaves out {listing(names)}."

@@ -17,29 +17,14 @@ Matrix: TypeAlias = NDArray[np.float64]
 def square(pairs: NDArray[np.float64], size: int) -> Matrix:
     """The symmetric matrix of values in the kernels' order of pairs. Its diagonal is NaN."""
     matrix = np.full((size, size), np.nan)
-    later, earlier = np.tril_indices(size, -1)
-    matrix[later, earlier] = matrix[earlier, later] = pairs
+    below = np.tri(size, k=-1, dtype=bool)
+    matrix[below] = matrix.T[below] = pairs
     return matrix
 
 
-def known_mean(pairs: NDArray[np.float64]) -> float:
-    """The mean over the pairs that share enough rows."""
-    known = pairs[~np.isnan(pairs)]
-    return float(known.mean()) if len(known) else np.nan
-
-
-def entropies(symbols: Symbols, min_rows: int) -> NDArray[np.float64]:
-    return np.array([_core.cross(line[None], line[None], min_rows)[0] for line in symbols])
-
-
-def p_values(symbols: Symbols, min_rows: int, rotations: int, seed: int) -> Matrix:
-    """The share of random rotations that give at least the information found."""
-    random = np.random.default_rng(seed)
-    reached = np.ones(len(symbols) * (len(symbols) - 1) // 2)
-    for _ in range(rotations):
-        found, _, rotated = _core.pairwise(symbols, min_rows, random.random(len(symbols)).tolist())
-        reached += np.where(np.isnan(found), np.nan, rotated >= found)
-    return square(reached / (rotations + 1), len(symbols))
+def information(rows: Symbols, columns: Symbols, min_rows: int, normalised: bool = False) -> Matrix:
+    """The mutual information of each line of `rows` with each line of `columns`."""
+    return _core.cross(rows, columns, min_rows, normalised).reshape(len(rows), len(columns))
 
 
 def correlation(degrees: Symbols, min_rows: int) -> Matrix:
@@ -69,5 +54,5 @@ def transfer_entropy(past: Symbols, min_rows: int) -> Matrix:
     for line, rows in enumerate(known):
         codes = before[line, rows].astype(np.int64) << 32 | now[line, rows]
         steps[line, rows] = np.unique(codes, return_inverse=True)[1] + 1
-    gain = _core.cross(before, steps, min_rows) - _core.cross(before, before * known, min_rows)
-    return np.maximum(gain, 0).reshape(len(past), len(past))
+    gain = information(before, steps, min_rows) - information(before, before * known, min_rows)
+    return np.maximum(gain, 0)

@@ -1,6 +1,7 @@
 """The graph of layers, as a network beside its matrix."""
 
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +11,6 @@ from visiplex.reports import placing, wording
 from visiplex.reports.canvas import BLUE, GREY, RED, Canvas, Floats, Panel
 from visiplex.reports.labels import label_points, plain, shortened
 from visiplex.reports.page import Page, Section, Table
-
-if TYPE_CHECKING:
-    from visiplex.layers.layer_graph import LayerGraph
 
 MOST_IN_MATRIX = 120
 MOST_EDGES = 3000
@@ -34,37 +32,55 @@ _SIGNED_SHADES = [
 ]
 
 
-def figure(layers: "LayerGraph", *, only_tree: bool = False) -> Canvas:
+@dataclass(frozen=True)
+class LayerDrawing:
+    """What is drawn of a graph of layers.
+
+    ends, weights: its edges, heaviest first. tree: the places of those in the spanning tree.
+    """
+
+    names: tuple[str, ...]
+    weight: str
+    directed: bool
+    ends: NDArray[np.uint32]
+    weights: Floats
+    matrix: Floats
+    tree: list[int]
+    hub: str | None
+    hub_degree: int
+
+
+def figure(layers: LayerDrawing, *, only_tree: bool = False) -> Canvas:
     canvas, size = Canvas(500), len(layers.names)
-    tree = layers.spanning_tree()
     # Layers that share too few rows leave holes in what is meant to be complete.
-    dense = len(layers._ends) > 0.9 * size * (size - 1) / (1 if layers.directed else 2)
+    dense = len(layers.ends) > 0.9 * size * (size - 1) / (1 if layers.directed else 2)
     only_tree = only_tree or (dense and size > _MOST_COMPLETE)
-    drawn, title = (tree, "Maximum spanning tree") if only_tree else (layers, "Graph of layers")
+    title = "Maximum spanning tree" if only_tree else "Graph of layers"
     panel = canvas.panel(
-        (10, 30, 480, 440), _HIDDEN | {"range": _ACROSS}, _HIDDEN | {"range": _UP}, title
+        (70, 30, 410, 440), _HIDDEN | {"range": _ACROSS}, _HIDDEN | {"range": _UP}, title
     )
-    left_out = draw_network(panel, drawn, tree, circle=dense and not only_tree)
+    left_out = _draw_network(panel, layers, only_tree, circle=dense and not only_tree)
     canvas.footnote(left_out + _draw_matrix(canvas, layers))
     return canvas
 
 
-def draw_network(panel: Panel, layers: "LayerGraph", tree: "LayerGraph", circle: bool) -> list[str]:
+def _draw_network(panel: Panel, layers: LayerDrawing, only_tree: bool, circle: bool) -> list[str]:
     """Returns what was left out."""
-    size, ends, weights = len(layers.names), layers._ends, layers._weights
+    chosen, tree = layers.tree if only_tree else slice(None), layers.ends[layers.tree]
+    size, ends, weights = len(layers.names), layers.ends[chosen], layers.weights[chosen]
     places = 0.7 * placing.on_circle(size) if circle else placing.by_distance(size, ends)
     places = places.astype(np.float32)
     degrees = np.bincount(ends.ravel(), minlength=size)
-    hub, left_out = layers.hub(), []
+    hub, left_out = layers.hub, []
     if len(ends) > MOST_EDGES:
         left_out.append(
             f"Of {len(ends):,} edges, the {MOST_EDGES:,} heaviest and the spanning tree are drawn."
         )
-        ends = np.vstack([ends[:MOST_EDGES], tree._ends])
-        weights = np.concatenate([weights[:MOST_EDGES], tree._weights])
+        ends = np.vstack([ends[:MOST_EDGES], tree])
+        weights = np.concatenate([weights[:MOST_EDGES], layers.weights[layers.tree]])
     _draw_edges(panel, places[ends], weights, layers.directed)
     scale = min(1, (40 / size) ** 0.5)
-    sizes = scale * (6 + 4 * np.sqrt(np.bincount(tree._ends.ravel(), minlength=size)))
+    sizes = scale * (6 + 4 * np.sqrt(np.bincount(tree.ravel(), minlength=size)))
     panel.draw(
         "layers",
         *places.T,
@@ -116,7 +132,7 @@ def _draw_edges(panel: Panel, ends: NDArray[Any], weights: Floats, directed: boo
             panel.segments("arrows", some[..., 0], some[..., 1], mode="markers", marker=head)
 
 
-def _draw_matrix(canvas: Canvas, layers: "LayerGraph") -> list[str]:
+def _draw_matrix(canvas: Canvas, layers: LayerDrawing) -> list[str]:
     matrix, weight = layers.matrix, layers.weight.replace("_", " ")
     kept = np.sort(np.argsort(-np.nansum(matrix, axis=1), kind="stable")[:MOST_IN_MATRIX])
     matrix = matrix[np.ix_(kept, kept)].astype(np.float32)
@@ -132,7 +148,7 @@ def _draw_matrix(canvas: Canvas, layers: "LayerGraph") -> list[str]:
     upright = len(names) <= 8 and max(map(len, names)) <= 5
     title = weight.capitalize() + (", from row to column" if layers.directed else " of each pair")
     panel = canvas.panel(
-        (580, 30, 350, 350),
+        (580, 30, 340, 350),
         axis | {"tickangle": 0 if upright else -90},
         axis | {"autorange": "reversed"},
         title,
@@ -146,7 +162,7 @@ def _draw_matrix(canvas: Canvas, layers: "LayerGraph") -> list[str]:
         z=matrix,
         **{"colorscale": _SIGNED_SHADES, "zmid": 0} if signed else {"colorscale": _SHADES},
         colorbar={
-            "x": 0.935,
+            "x": canvas.across(925),
             "y": 0.59,
             "len": 0.7,
             "thickness": 10,
@@ -165,8 +181,8 @@ def _draw_matrix(canvas: Canvas, layers: "LayerGraph") -> list[str]:
     ]
 
 
-def hub_sentence(layers: "LayerGraph") -> str:
-    hub, degree = layers._hub()
+def hub_sentence(layers: LayerDrawing) -> str:
+    hub, degree = layers.hub, layers.hub_degree
     if hub is None:
         return "No two layers are joined."
     if len(layers.names) == 2:
@@ -175,22 +191,26 @@ def hub_sentence(layers: "LayerGraph") -> str:
     return f"The hub of the spanning tree is “{hub}”, {links}."
 
 
-def findings(layers: "LayerGraph") -> list[str]:
+def _heaviest(layers: LayerDrawing, count: int) -> list[tuple[str, str, float]]:
+    edges = zip(layers.ends[:count], layers.weights[:count], strict=True)
+    return [(layers.names[a], layers.names[b], weight) for (a, b), weight in edges]
+
+
+def findings(layers: LayerDrawing) -> list[str]:
     link = "from “{}” to “{}”" if layers.directed else "between “{}” and “{}”"
     heaviest = [
         f"The heaviest edge is {link.format(a, b)}, at {wording.number(weight, 3)}."
-        for a, b, weight in layers.edges.head(1).iter_rows()
+        for a, b, weight in _heaviest(layers, 1)
     ]
     return [*heaviest, hub_sentence(layers)]
 
 
-def sections(layers: "LayerGraph") -> list[Section]:
-    edges, (a, b) = layers.edges.head(10), ("from", "to") if layers.directed else ("series", "and")
-    weights = [f"{weight:.4f}" for weight in edges["weight"]]
+def sections(layers: LayerDrawing) -> list[Section]:
+    edges, (a, b) = _heaviest(layers, 10), ("from", "to") if layers.directed else ("series", "and")
     cells = {
-        a: edges["a"].to_list(),
-        b: edges["b"].to_list(),
-        layers.weight.replace("_", " "): weights,
+        a: [edge[0] for edge in edges],
+        b: [edge[1] for edge in edges],
+        layers.weight.replace("_", " "): [f"{edge[2]:.4f}" for edge in edges],
     }
     return [
         Section("Which series go together", LEGEND, figure(layers)),
@@ -204,8 +224,8 @@ LEGEND = (
 )
 
 
-def page(layers: "LayerGraph") -> Page:
-    size = f"The graph joins {len(layers.names):,} series by {counted(len(layers._ends), 'edge')}"
+def page(layers: LayerDrawing) -> Page:
+    size = f"The graph joins {len(layers.names):,} series by {counted(len(layers.ends), 'edge')}"
     opening = f"{size}, weighted by {layers.weight.replace('_', ' ')}."
     origin = f"The series are {wording.named(layers.names)}."
     return Page("Graph of layers", [opening, *findings(layers)], origin, sections(layers))

@@ -1,37 +1,56 @@
 //! The layers of one multiplex.
 
+use std::ops::Range;
+
 use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray1};
 use pyo3::prelude::*;
-use visiplex_multiplex::{self as information, MISSING};
-use visiplex_visibility::{self as visibility, Clock, Direction, Rule, Series};
+use visiplex_multiplex::{self as multiplex, Calendar, Cycle, Dependence, Edge, Shared};
+use visiplex_runtime::{Result, Run, filled};
+use visiplex_visibility::{self as visibility, Clock, Rule, Series};
 
-use crate::arrays::{TimeArray, clock};
+use crate::arrays::{TimeArray, clock, ranges};
 use crate::frame::Column;
 use crate::options::{self, effort};
-use crate::pool::compute;
+use crate::pool::{compute, raise};
 
 type Floats<'py> = Bound<'py, PyArray1<f64>>;
+/// Times on the wall clock, and how many of their ticks make a day.
+pub type Dates<'py> = Option<(PyReadonlyArray1<'py, i64>, f64)>;
 
-fn whole<'a>(column: &'a Column, clock: &'a Clock) -> Series<'a> {
-    Series { clock: clock.slice(0..column.rows()), ..column.series(0..column.rows()) }
+impl multiplex::Column for Column {
+    fn series(&self, rows: Range<usize>) -> Result<Series<'_>> {
+        self.read(rows)
+    }
 }
 
-/// Each line of a C-ordered matrix.
-fn lines<'a>(matrix: &'a PyReadonlyArray2<'_, i32>) -> PyResult<Vec<&'a [i32]>> {
-    Ok(matrix.as_slice()?.chunks(matrix.as_array().ncols().max(1)).collect())
+fn whole<'a>(column: &'a Column, clock: &'a Clock) -> Result<Series<'a>> {
+    let rows = 0..column.rows();
+    Ok(Series { clock: clock.slice(rows.clone()), ..column.read(rows)? })
 }
 
-/// The number of each value's bin, from 1, among equal bins over the range of the series.
-pub fn bin(series: &Series, bins: usize) -> Vec<i32> {
-    let present = (0..series.len()).filter(|&row| series.is_present(row));
-    let lowest = present.clone().min_by(|&a, &b| series.compare(a, b)).unwrap_or(0);
-    let range = present.map(|row| series.rise(lowest, row)).fold(f64::MIN_POSITIVE, f64::max);
-    // A decimal on the edge of a bin must fall the same way in any units.
-    let number =
-        |row| ((series.rise(lowest, row) / range * bins as f64 + 1e-9) as i32).min(bins as i32 - 1);
-    (0..series.len())
-        .map(|row| if series.is_present(row) { number(row) + 1 } else { MISSING })
-        .collect()
+pub fn calendar<'a>(dates: &'a Dates<'_>) -> PyResult<Option<Calendar<'a>>> {
+    dates
+        .as_ref()
+        .map(|(ticks, day)| Ok(Calendar { ticks: ticks.as_slice()?, day: *day }))
+        .transpose()
+}
+
+fn cycle(lines: &[&[i32]], calendar: Option<Calendar>, run: Run) -> Result<Option<Cycle>> {
+    calendar.map_or(Ok(None), |calendar| Cycle::find(lines, calendar, run))
+}
+
+/// Each line of a C-ordered matrix, and the effort of comparing each with each.
+fn lines<'a>(matrix: &'a PyReadonlyArray2<'_, i32>) -> PyResult<(Vec<&'a [i32]>, usize)> {
+    let (cells, (height, width)) = (matrix.as_slice()?, matrix.as_array().dim());
+    Ok(((0..height).map(|line| &cells[line * width..][..width]).collect(), cells.len() * height))
+}
+
+/// Whether each column has one value throughout.
+#[pyfunction]
+fn constant_columns(py: Python<'_>, columns: Vec<Column>) -> PyResult<Vec<bool>> {
+    compute(py, columns.iter().map(Column::rows).sum(), |run| {
+        run.map(&columns, |column| Ok(multiplex::is_constant(&whole(column, &Clock::Rows)?)))
+    })
 }
 
 /// Fills `out` with the degrees of each column in turn.
@@ -45,27 +64,26 @@ fn layer_degrees(
     mut out: PyReadwriteArray1<'_, i32>,
 ) -> PyResult<()> {
     let (clock, out) = (clock(&times)?, out.as_slice_mut()?);
-    let (rule, direction): (_, Direction) =
-        (Rule::plain(options::kind(kind)?), options::direction(direction)?);
+    let (rule, direction) = (Rule::plain(options::kind(kind)?), options::direction(direction)?);
     let rows = columns.first().map_or(0, Column::rows).max(1);
     compute(py, effort(&rule, out.len()), |run| {
         run.each(columns.iter().zip(out.chunks_mut(rows)), |(column, out)| {
-            visibility::degrees(&whole(column, &clock), &rule, direction, run, out)
+            visibility::degrees(&whole(column, &clock)?, &rule, direction, run, out)
         })
     })
 }
 
-/// The bins of each column in turn.
+/// The bins of each column.
 #[pyfunction]
 fn layer_bins<'py>(
     py: Python<'py>,
     columns: Vec<Column>,
     bins: usize,
-) -> PyResult<Bound<'py, PyArray1<i32>>> {
+) -> PyResult<Vec<Bound<'py, PyArray1<i32>>>> {
     let symbols = compute(py, columns.iter().map(Column::rows).sum(), |run| {
-        run.map(&columns, |column| Ok(bin(&whole(column, &Clock::Rows), bins)))
+        run.map(&columns, |column| multiplex::bins(&whole(column, &Clock::Rows)?, bins, run))
     })?;
-    Ok(PyArray1::from_vec(py, symbols.concat()))
+    Ok(symbols.into_iter().map(|symbols| PyArray1::from_vec(py, symbols)).collect())
 }
 
 /// The mean edge overlap and, if asked, the flat matrix of that of each pair.
@@ -81,65 +99,142 @@ fn edge_overlap<'py>(
     let (clock, rule) = (clock(&times)?, Rule::plain(options::kind(kind)?));
     let samples: usize = columns.iter().map(Column::rows).sum();
     let overlap = compute(py, effort(&rule, samples * columns.len()), |run| {
-        let layers: Vec<_> = columns.iter().map(|column| whole(column, &clock)).collect();
+        let layers = run.map(&columns, |column| whole(column, &clock))?;
         visibility::edge_overlap(&layers, &rule, by_pair, most_edges, run)
     })?;
     Ok((overlap.mean, PyArray1::from_vec(py, overlap.pairs)))
 }
 
-/// For each pair of lines: their information, their mean entropy, and the information once the
-/// first is rotated by its turn. With no turns, they are those of the chance level.
+/// The participation of each row.
 #[pyfunction]
-#[pyo3(signature = (symbols, least_rows, turns=None))]
-fn pairwise<'py>(
+fn participation<'py>(
     py: Python<'py>,
-    symbols: PyReadonlyArray2<'_, i32>,
-    least_rows: usize,
-    turns: Option<Vec<f64>>,
-) -> PyResult<(Floats<'py>, Floats<'py>, Floats<'py>)> {
-    let (effort, lines) = (symbols.as_slice()?.len(), lines(&symbols)?);
-    let turns = turns.unwrap_or_else(|| information::chance_turns(lines.len()));
-    let pairs = compute(py, effort * lines.len(), |run| {
-        information::pairwise(&lines, &turns, least_rows, run)
-    })?;
-    Ok((
-        PyArray1::from_iter(py, pairs.shared.iter().map(|shared| shared.information)),
-        PyArray1::from_iter(py, pairs.shared.iter().map(|shared| shared.entropy)),
-        PyArray1::from_vec(py, pairs.rotated),
-    ))
+    degrees: PyReadonlyArray2<'_, i32>,
+) -> PyResult<Floats<'py>> {
+    let (lines, effort) = lines(&degrees)?;
+    Ok(PyArray1::from_vec(py, compute(py, effort, |run| multiplex::participation(&lines, run))?))
 }
 
-/// The information between each line of `rows` and each of `columns`, as a flat matrix.
+/// The mean information and chance of the lines, and each pair's with its weight in the tree.
 #[pyfunction]
+fn dependence<'py>(
+    py: Python<'py>,
+    degrees: PyReadonlyArray2<'_, i32>,
+    dates: Dates<'_>,
+    least_rows: usize,
+) -> PyResult<(f64, f64, Floats<'py>)> {
+    let ((lines, effort), calendar) = (lines(&degrees)?, calendar(&dates)?);
+    let (information, chance, pairs) = compute(py, effort, |run| {
+        let found =
+            Dependence::new(&lines, cycle(&lines, calendar, run)?.as_ref(), least_rows, run)?;
+        let mut pairs = filled(lines.len() * (lines.len() - 1) / 2, [f64::NAN; 3])?;
+        found.write_pairs(&Vec::from_iter(0..lines.len()), &mut pairs);
+        Ok((found.information, found.chance, pairs))
+    })?;
+    Ok((information, chance, PyArray1::from_vec(py, pairs.into_flattened())))
+}
+
+/// The p-value of each pair of lines.
+#[pyfunction]
+fn pair_p_values<'py>(
+    py: Python<'py>,
+    degrees: PyReadonlyArray2<'_, i32>,
+    dates: Dates<'_>,
+    least_rows: usize,
+    rotations: usize,
+    seed: u64,
+) -> PyResult<Floats<'py>> {
+    let ((lines, effort), calendar) = (lines(&degrees)?, calendar(&dates)?);
+    let p_values = compute(py, effort.saturating_mul(rotations), |run| {
+        let cycle = cycle(&lines, calendar, run)?;
+        multiplex::p_values(&lines, cycle.as_ref(), least_rows, rotations, seed, run)
+    })?;
+    Ok(PyArray1::from_vec(py, p_values))
+}
+
+/// The information of each line of `rows` with each of `columns`, as a flat matrix. If `normalised`,
+/// that is
+/// divided by the mean of the two entropies.
+#[pyfunction]
+#[pyo3(signature = (rows, columns, least_rows, normalised=false))]
 fn cross<'py>(
     py: Python<'py>,
     rows: PyReadonlyArray2<'_, i32>,
     columns: PyReadonlyArray2<'_, i32>,
     least_rows: usize,
+    normalised: bool,
 ) -> PyResult<Floats<'py>> {
-    let (effort, rows, columns) = (rows.as_slice()?.len(), lines(&rows)?, lines(&columns)?);
-    let table = compute(py, effort * columns.len(), |run| {
-        information::cross(&rows, &columns, least_rows, run)
-    })?;
-    Ok(PyArray1::from_iter(py, table.iter().flatten().map(|shared| shared.information)))
+    let ((rows, effort), (columns, _)) = (lines(&rows)?, lines(&columns)?);
+    let figure = |shared: &Shared| match normalised && shared.entropy > 0.0 {
+        true => shared.information / shared.entropy,
+        false => shared.information,
+    };
+    let table =
+        compute(py, effort, |run| multiplex::cross(&rows, &columns, least_rows, figure, run))?;
+    let mut flat = filled(rows.len() * columns.len(), 0.0).map_err(raise)?;
+    flat.iter_mut().zip(table.into_iter().flatten()).for_each(|(cell, value)| *cell = value);
+    Ok(PyArray1::from_vec(py, flat))
 }
 
-/// The indices of the edges in the maximum spanning forest, heaviest first.
+/// The information between two sequences in each stretch of their rows.
+#[pyfunction]
+fn stretch_information<'py>(
+    py: Python<'py>,
+    a: PyReadonlyArray1<'_, i32>,
+    b: PyReadonlyArray1<'_, i32>,
+    stretches: PyReadonlyArray2<'_, i64>,
+    least_rows: usize,
+) -> PyResult<Floats<'py>> {
+    let (a, b, stretches) = (a.as_slice()?, b.as_slice()?, ranges(&stretches)?);
+    let found = compute(py, 4 * a.len() + 1000 * stretches.len(), |run| {
+        run.map(stretches, |rows| {
+            let (a, b) = ([&a[rows.clone()]], [&b[rows]]);
+            Ok(multiplex::cross(&a, &b, least_rows, |shared| shared.information, run)?[0][0])
+        })
+    })?;
+    Ok(PyArray1::from_vec(py, found))
+}
+
+/// The places of the weights that are not NaN, from the heaviest down.
+#[pyfunction]
+fn heaviest_first<'py>(
+    py: Python<'py>,
+    weights: PyReadonlyArray1<'_, f64>,
+) -> PyResult<Bound<'py, PyArray1<usize>>> {
+    let weights = weights.as_slice()?;
+    let order = compute(py, 10 * weights.len(), |run| multiplex::heaviest_first(weights, run))?;
+    Ok(PyArray1::from_vec(py, order))
+}
+
+/// The places of the edges in the maximum spanning forest.
 #[pyfunction]
 fn spanning_tree(
     py: Python<'_>,
-    edges: PyReadonlyArray2<'_, u32>,
+    nodes: usize,
+    ends: PyReadonlyArray2<'_, u32>,
     weights: PyReadonlyArray1<'_, f64>,
 ) -> PyResult<Vec<usize>> {
-    let (edges, weights) = (edges.as_slice()?.as_chunks().0, weights.as_slice()?);
-    compute(py, edges.len(), |_| Ok(information::spanning_tree(edges, weights)))
+    let (ends, weights) = (ends.as_slice()?.as_chunks::<2>().0, weights.as_slice()?);
+    let edge = |place: usize| Edge {
+        ends: ends[place].map(|end| end as usize),
+        weight: weights[place],
+        place,
+    };
+    let edges = || (0..ends.len()).map(edge);
+    let forest = compute(py, 4 * ends.len(), |run| multiplex::spanning_forest(nodes, edges, run))?;
+    Ok(forest.iter().map(|edge| edge.place).collect())
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(constant_columns, module)?)?;
     module.add_function(wrap_pyfunction!(layer_degrees, module)?)?;
     module.add_function(wrap_pyfunction!(layer_bins, module)?)?;
     module.add_function(wrap_pyfunction!(edge_overlap, module)?)?;
-    module.add_function(wrap_pyfunction!(pairwise, module)?)?;
+    module.add_function(wrap_pyfunction!(participation, module)?)?;
+    module.add_function(wrap_pyfunction!(dependence, module)?)?;
+    module.add_function(wrap_pyfunction!(pair_p_values, module)?)?;
     module.add_function(wrap_pyfunction!(cross, module)?)?;
+    module.add_function(wrap_pyfunction!(stretch_information, module)?)?;
+    module.add_function(wrap_pyfunction!(heaviest_first, module)?)?;
     module.add_function(wrap_pyfunction!(spanning_tree, module)?)
 }

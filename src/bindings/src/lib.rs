@@ -11,7 +11,6 @@ mod measures;
 mod models;
 mod options;
 mod pool;
-mod stale;
 mod stream;
 mod tables;
 mod windows;

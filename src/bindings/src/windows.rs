@@ -1,188 +1,125 @@
-//! The multiplex study of each window of a frame, from values to summary in one task.
+//! The multiplex study of the windows of a frame.
 
-use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
-
-use fearless_simd::dispatch;
-use numpy::{PyArray1, PyReadonlyArray2};
+use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use visiplex_multiplex::{chance_turns, hub, pairwise};
-use visiplex_runtime::{Result, Run, filled, resize};
-use visiplex_visibility::{Clock, Direction, Rule, Series, degrees, edge_overlap};
+use pyo3::types::PyDict;
+use visiplex_multiplex::{self as multiplex, Options, Panel, Summary, Window};
+use visiplex_runtime::{Run, collected};
+use visiplex_visibility::Rule;
 
-use crate::arrays::{TimeArray, clock, ranges};
+use crate::arrays::{TimeArray, clock};
 use crate::frame::Column;
-use crate::layers::bin;
+use crate::layers::{Dates, calendar};
 use crate::options::{self, effort};
-use crate::pool::compute;
-use crate::stale::idle_rows;
+use crate::pool::{compute, raise};
 
-/// Python's `Settings`.
+/// Python's `StudyOptions`.
 #[derive(FromPyObject)]
-struct Settings {
+struct StudyOptions {
     kind: String,
-    min_rows: usize,
+    min_rows: Option<usize>,
     keep_stale: bool,
-    keep_pairs: bool,
-    edge_overlap: bool,
-    symbolic: bool,
+    inference: bool,
+    pairs: bool,
+    measures: Vec<String>,
     bins: usize,
+    are_steps: bool,
     max_edges: usize,
 }
 
-/// The series, the same before their transform, and their times.
-#[derive(Clone, Copy)]
-struct Frame<'a> {
-    columns: &'a [Column],
-    raw: &'a [Column],
-    clock: &'a Clock<'a>,
+impl StudyOptions {
+    fn options(&self) -> PyResult<Options> {
+        let wants = |name: &str| self.measures.iter().any(|measure| measure == name);
+        Ok(Options {
+            kind: options::kind(&self.kind)?,
+            min_rows: self.min_rows,
+            keep_stale: self.keep_stale,
+            inference: self.inference,
+            pairs: self.pairs,
+            participation: wants("participation"),
+            edge_overlap: wants("edge_overlap").then_some(self.max_edges),
+            symbolic: wants("symbolic").then_some(self.bins),
+            correlation: wants("correlation").then_some(self.are_steps),
+        })
+    }
 }
 
-/// What one window gave. A mean over no pair is `None`.
-#[derive(Default, IntoPyObject)]
-struct Summary {
-    rows: usize,
-    stale: usize,
-    /// Among the rows that no earlier window holds.
-    missing: usize,
-    layers: usize,
-    information: Option<f64>,
-    chance: Option<f64>,
-    hub: Option<usize>,
-    hub_degree: Option<usize>,
-    edge_overlap: Option<f64>,
-    symbolic: Option<f64>,
-}
+type Figure = fn(&Summary) -> Option<f64>;
 
-/// For each pair of columns, in the order of `pairwise`: its information, then its chance level.
-type Triangle = Vec<f64>;
+const FIGURES: [(&str, Figure); 17] = [
+    ("rows", |s| Some(s.rows as f64)),
+    ("stale", |s| Some(s.stale as f64)),
+    ("missing", |s| Some(s.missing as f64)),
+    ("layers", |s| Some(s.layers as f64)),
+    ("coverage", |s| s.coverage),
+    ("information", |s| s.information),
+    ("chance", |s| s.chance),
+    ("low", |s| s.interval.map(|interval| interval.low)),
+    ("high", |s| s.interval.map(|interval| interval.high)),
+    ("error", |s| s.interval.map(|interval| interval.error)),
+    ("p_value", |s| s.p_value),
+    ("hub", |s| s.hub.map(|(column, _)| column as f64)),
+    ("hub_degree", |s| s.hub.map(|(_, degree)| degree as f64)),
+    ("edge_overlap", |s| s.edge_overlap),
+    ("symbolic", |s| s.symbolic),
+    ("correlation", |s| s.correlation),
+    ("participation", |s| s.participation),
+];
 
-/// Studies each window of columns that are in name order. Stale rows are sought in `raw`, the
-/// columns before their transform, if they had one. Earlier windows hold the first `seen` rows.
+/// Flat arrays by name: each of `FIGURES`, and the drivers, pairs and treatments. A line of
+/// `windows` holds the start, the end, whether it continues, and the first new row.
 #[pyfunction]
 fn study_windows<'py>(
     py: Python<'py>,
     columns: Vec<Column>,
     raw: Option<Vec<Column>>,
     times: Option<TimeArray<'_>>,
+    dates: Dates<'_>,
     windows: PyReadonlyArray2<'_, i64>,
-    seen: usize,
-    settings: Settings,
-) -> PyResult<Vec<(Summary, Bound<'py, PyArray1<f64>>)>> {
-    let (clock, windows) = (clock(&times)?, ranges(&windows)?);
-    let rule = Rule::plain(options::kind(&settings.kind)?);
-    let samples = windows.iter().map(ExactSizeIterator::len).sum::<usize>() * columns.len();
-    let studies = compute(py, effort(&rule, samples * columns.len()), |run| {
-        let frame =
-            Frame { columns: &columns, raw: raw.as_ref().unwrap_or(&columns), clock: &clock };
-        // Buffers for degrees pass from window to window, as a new one would have to be cleared.
-        let spare = Mutex::new(Vec::new());
-        let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
-        run.map(windows.iter().enumerate(), |(number, window)| {
-            let seen = number.checked_sub(1).map_or(seen, |before| windows[before].end);
-            let mut buffer = spare().pop().unwrap_or_default();
-            let found = study(frame, window, seen, &rule, &settings, run, &mut buffer);
-            spare().push(buffer);
-            found
-        })
-    })?;
-    Ok(studies
-        .into_iter()
-        .map(|(summary, pairs)| (summary, PyArray1::from_vec(py, pairs)))
-        .collect())
+    options: StudyOptions,
+) -> PyResult<Bound<'py, PyDict>> {
+    fn erased(columns: &[Column]) -> Vec<&dyn multiplex::Column> {
+        columns.iter().map(|column| column as _).collect()
+    }
+    let window = |&[start, end, continues, first_new]: &[i64; 4]| Window {
+        rows: start as usize..end as usize,
+        continues: continues != 0,
+        first_new: first_new as usize,
+    };
+    let windows = collected(windows.as_slice()?.as_chunks().0.iter().map(window)).map_err(raise)?;
+    let (columns, raw, options) =
+        (erased(&columns), raw.as_deref().map(erased), options.options()?);
+    let (clock, calendar) = (clock(&times)?, calendar(&dates)?);
+    let panel = Panel { columns: &columns, raw: raw.as_deref(), clock, calendar };
+    let rows: usize = windows.iter().map(|window| window.rows.len().max(1024)).sum();
+    let effort = effort(&Rule::plain(options.kind), rows.saturating_mul(columns.len().pow(2)));
+    let study = compute(py, effort, |run| multiplex::study(&panel, &windows, &options, run))?;
+    let arrays = PyDict::new(py);
+    for (name, figure) in FIGURES {
+        let figures = study.summaries.iter().map(|summary| figure(summary).unwrap_or(f64::NAN));
+        arrays.set_item(name, PyArray1::from_vec(py, collected(figures).map_err(raise)?))?;
+    }
+    arrays.set_item("drivers", PyArray1::from_vec(py, study.drivers))?;
+    arrays.set_item("pairs", PyArray1::from_vec(py, study.pairs.into_flattened()))?;
+    arrays.set_item("treatments", PyArray1::from_vec(py, study.treatments.into_flattened()))?;
+    Ok(arrays)
 }
 
-fn study(
-    Frame { columns, raw, clock }: Frame,
-    window: &Range<usize>,
-    seen: usize,
-    rule: &Rule,
-    settings: &Settings,
-    run: Run,
-    all_degrees: &mut Vec<i32>,
-) -> Result<(Summary, Triangle)> {
-    let idle = idle_rows(raw, window, settings.keep_stale);
-    let unseen = seen.clamp(window.start, window.end)..window.end;
-    let rows = window.len() - idle.rows.len();
-    let mut skipped = idle.rows.iter().peekable();
-    let kept = (!idle.rows.is_empty()).then(|| {
-        Vec::from_iter((0..window.len()).filter(|row| skipped.next_if_eq(&row).is_none()))
-    });
-    let series_of = |column: usize| {
-        let series =
-            Series { clock: clock.slice(window.clone()), ..columns[column].series(window.clone()) };
-        match (&kept, clock) {
-            (None, _) => series,
-            // With no times, a row that is left out takes up no room either.
-            (Some(kept), Clock::Rows) => Series { clock: Clock::Rows, ..series.select(kept) },
-            (Some(kept), _) => series.select(kept),
-        }
-    };
-    resize(all_degrees, rows.max(1) * columns.len(), 0)?;
-    let found = run.map(all_degrees.chunks_mut(rows.max(1)).enumerate(), |(column, out)| {
-        let out = &mut out[..rows];
-        degrees(&series_of(column), rule, Direction::Both, run, out)?;
-        let enough = out.iter().filter(|&&degree| degree > 0).nth(settings.min_rows - 1).is_some();
-        // Counted here, while the values are still in the cache.
-        Ok((
-            enough.then_some((column, &*out)),
-            dispatch!(run.level, _simd => raw[column].series(unseen.clone()).missing()),
-        ))
-    })?;
-    let (layers, missing): (Vec<_>, Vec<_>) = found.into_iter().unzip();
-    let (numbers, sequences): (Vec<_>, Vec<_>) = layers.into_iter().flatten().unzip();
-    let pairs = pairwise(&sequences, &chance_turns(numbers.len()), settings.min_rows, run)?;
-    let information: Vec<_> = pairs.shared.iter().map(|shared| shared.information).collect();
-    let ends: Vec<_> =
-        (0..numbers.len() as u32).flat_map(|b| (0..b).map(move |a| [a, b])).collect();
-    let hub = hub(&ends, &information);
-    let mut summary = Summary {
-        rows,
-        stale: idle.stale,
-        missing: missing.into_iter().sum(),
-        layers: numbers.len(),
-        information: mean(information.iter().copied()),
-        chance: mean(pairs.rotated.iter().copied()),
-        hub: hub.map(|(layer, _)| numbers[layer as usize]),
-        hub_degree: hub.map(|(_, degree)| degree),
-        ..Summary::default()
-    };
-    if summary.information.is_some() && (settings.edge_overlap || settings.symbolic) {
-        let series: Vec<_> = numbers.iter().map(|&column| series_of(column)).collect();
-        if settings.edge_overlap {
-            summary.edge_overlap =
-                Some(edge_overlap(&series, rule, false, settings.max_edges, run)?.mean);
-        }
-        if settings.symbolic {
-            let symbols = run.map(&series, |series| Ok(bin(series, settings.bins)))?;
-            let pairs = pairwise(
-                &Vec::from_iter(symbols.iter().map(Vec::as_slice)),
-                &[],
-                settings.min_rows,
-                run,
-            )?;
-            summary.symbolic = mean(pairs.shared.iter().map(|shared| shared.information));
-        }
-    }
-    let mut triangle = Triangle::new();
-    if settings.keep_pairs {
-        triangle = filled(columns.len() * (columns.len() - 1), f64::NAN)?;
-        for (pair, &[a, b]) in ends.iter().enumerate() {
-            let (a, b) = (numbers[a as usize], numbers[b as usize]);
-            let cell = b * (b - 1) + 2 * a;
-            (triangle[cell], triangle[cell + 1]) = (information[pair], pairs.rotated[pair]);
-        }
-    }
-    Ok((summary, triangle))
-}
-
-/// The mean of the values that are not NaN.
-fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let known = values.filter(|value| !value.is_nan());
-    let (sum, count) = known.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    (count > 0.0).then(|| sum / count)
+/// The regime of each window, from 0.
+#[pyfunction]
+fn regimes<'py>(
+    py: Python<'py>,
+    levels: PyReadonlyArray1<'_, f64>,
+    errors: PyReadonlyArray1<'_, f64>,
+    rows: PyReadonlyArray1<'_, f64>,
+    overlap: f64,
+) -> PyResult<Bound<'py, PyArray1<u32>>> {
+    let (levels, errors, rows) = (levels.as_slice()?, errors.as_slice()?, rows.as_slice()?);
+    let find = |run: Run| multiplex::regimes(levels, errors, rows, overlap, run);
+    Ok(PyArray1::from_vec(py, compute(py, 100 * levels.len(), find)?))
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(study_windows, module)?)
+    module.add_function(wrap_pyfunction!(study_windows, module)?)?;
+    module.add_function(wrap_pyfunction!(regimes, module)?)
 }

@@ -1,6 +1,6 @@
 //! How many of their edges the layers of a multiplex share.
 
-use visiplex_runtime::{Result, Run, filled, pieces};
+use visiplex_runtime::{Result, Run, collected, filled, pieces, reserve, resize};
 
 use crate::edges::Links;
 use crate::rule::Rule;
@@ -41,9 +41,10 @@ pub fn edge_overlap(
                 for later in graph.after(row).iter().map(|&later| later as usize) {
                     if union.get(numbers[later]) != Some(&(row, later)) {
                         numbers[later] = union.len();
+                        reserve(&mut union, 1)?;
                         union.push((row, later));
                     }
-                    has.resize(has.len().max(numbers[later] / 64 + 1), 0);
+                    resize(has, has.len().max(numbers[later] / 64 + 1), 0)?;
                     has[numbers[later] / 64] |= 1 << (numbers[later] % 64);
                 }
             }
@@ -55,7 +56,7 @@ pub fn edge_overlap(
                     word << 1 | u64::from(layer.is_present(a) && layer.is_present(b))
                 }),
             };
-            Ok(Vec::from_iter(union.chunks(64).map(word)))
+            collected(union.chunks(64).map(word))
         })?;
         held += has.iter().map(|has| shared(has, has)).sum::<u64>();
         possible += could_have.iter().map(|could| shared(could, could)).sum::<u64>();
@@ -75,7 +76,7 @@ pub fn edge_overlap(
     };
     Ok(Overlap {
         mean: held as f64 / possible as f64,
-        pairs: (0..tallies.len()).map(pair).collect(),
+        pairs: collected((0..tallies.len()).map(pair))?,
     })
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::{i8x32, i32x8, prelude::*, u8x32, u8x64, u16x8};
-use visiplex_runtime::{ones, set_bit_bytes};
+use visiplex_runtime::{Result, collected, filled, ones, reserve, set_bit_bytes};
 
 use crate::rotation::Move;
 
@@ -16,8 +16,7 @@ const COMMON_BELOW: usize = 31;
 /// Rows that are sampled to choose the common symbols. A poor choice costs only time.
 const SAMPLE: usize = 768;
 
-#[derive(Clone)]
-pub(crate) struct Layer {
+pub(crate) struct Packed {
     /// For each row, bit `k` if it holds common symbol `k`, else zero. Padded to whole words.
     pub codes: Vec<u8>,
     /// The common symbols, commonest first, and then the rare ones, rising.
@@ -28,18 +27,18 @@ pub(crate) struct Layer {
     rare_starts: Vec<usize>,
 }
 
-impl Layer {
+impl Packed {
     #[inline(always)]
-    pub(crate) fn new<S: Simd>(simd: S, sequence: &[i32]) -> Self {
+    pub(crate) fn new<S: Simd>(simd: S, sequence: &[i32]) -> Result<Self> {
         let mut symbols = commonest(sequence);
         let common = symbols.len();
         let mut table = [0; COMMON_BELOW + 1];
         symbols.iter().enumerate().for_each(|(bit, &symbol)| table[symbol as usize] = 1 << bit);
         let table = u8x32::load_array(simd, table);
-        let mut codes = vec![0; sequence.len().next_multiple_of(WORD)];
+        let mut codes = filled(sequence.len().next_multiple_of(WORD), 0)?;
         let (full, rest) = sequence.as_chunks::<32>();
         let last = std::array::from_fn(|row| rest.get(row).copied().unwrap_or(i32::MAX));
-        let (groups, mut uncommon) = (codes.as_chunks_mut::<32>().0, vec![0; full.len() + 1]);
+        let (groups, mut uncommon) = (codes.as_chunks_mut::<32>().0, filled(full.len() + 1, 0)?);
         let mut found = 0;
         for (group, (rows, codes)) in full.iter().chain([&last]).zip(&mut *groups).enumerate() {
             let code =
@@ -51,6 +50,7 @@ impl Layer {
         let mut rare = Vec::new();
         for &group in &uncommon[..found] {
             let lanes = u8x32::load_array(simd, groups[group]).simd_eq(0).to_bitmask();
+            reserve(&mut rare, 32)?;
             for row in ones(lanes).map(|lane| group * 32 + lane) {
                 rare.extend(sequence.get(row).map(|&symbol| (symbol as u64) << 32 | row as u64));
             }
@@ -58,27 +58,26 @@ impl Layer {
         rare.sort_unstable();
         let mut rare_starts = vec![0];
         for same in rare.chunk_by(|a, b| a >> 32 == b >> 32) {
+            reserve(&mut symbols, 1).and(reserve(&mut rare_starts, 1))?;
             symbols.push((same[0] >> 32) as i32);
             rare_starts.push(rare_starts[rare_starts.len() - 1] + same.len());
         }
-        let rare_rows = rare.iter().map(|&key| key as u32).collect();
-        Self { codes, symbols, common, rare_rows, rare_starts }
+        let rare_rows = collected(rare.iter().map(|&key| key as u32))?;
+        Ok(Self { codes, symbols, common, rare_rows, rare_starts })
     }
 
-    /// The same layer after some of its rows have changed places.
-    pub(crate) fn moved(&self, moves: &[Move]) -> Self {
-        let mut moved = self.clone();
-        for (rows, to) in moves {
-            moved.codes[*to..][..rows.len()].copy_from_slice(&self.codes[rows.clone()]);
-        }
-        for row in &mut moved.rare_rows {
-            let old = *row as usize;
-            let next = moves.get(moves.partition_point(|(rows, _)| rows.end <= old));
-            if let Some((rows, to)) = next.filter(|(rows, _)| rows.contains(&old)) {
-                *row = (to + old - rows.start) as u32;
-            }
-        }
-        moved
+    /// The same sequence after its rows have changed places.
+    #[inline(always)]
+    pub(crate) fn moved(&self, change: &Move) -> Result<Self> {
+        let mut codes = collected(self.codes.iter().copied())?;
+        change.apply(&self.codes, &mut codes);
+        Ok(Self {
+            codes,
+            symbols: collected(self.symbols.iter().copied())?,
+            common: self.common,
+            rare_rows: collected(self.rare_rows.iter().map(|&row| change.target(row)))?,
+            rare_starts: collected(self.rare_starts.iter().copied())?,
+        })
     }
 
     /// Each rare symbol with its rows.

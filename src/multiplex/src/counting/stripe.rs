@@ -6,7 +6,8 @@
 use fearless_simd::{prelude::*, u8x16, u8x32};
 use visiplex_runtime::{Result, reserve};
 
-use crate::layer::{COMMON, Layer};
+use super::packed::{COMMON, Packed};
+use crate::MISSING;
 
 /// Layers in a stripe.
 pub(crate) const WIDTH: usize = 32;
@@ -22,11 +23,13 @@ pub(crate) struct Stripe {
     rows: Vec<Row>,
     /// The counts over all rows.
     pub totals: Counts,
+    /// All ones, but zero where the symbol stands for a missing value.
+    pub present: Counts,
 }
 
 impl Stripe {
     #[inline(always)]
-    pub(crate) fn new<S: Simd>(simd: S, layers: &[&Layer]) -> Result<Self> {
+    pub(crate) fn new<S: Simd>(simd: S, layers: &[&Packed]) -> Result<Self> {
         let len = layers[0].codes.len();
         let mut rows = Vec::new();
         reserve(&mut rows, len)?;
@@ -49,7 +52,13 @@ impl Stripe {
             #[inline(always)]
             |row| row,
         );
-        Ok(Self { rows, totals })
+        let mut present = [[u32::MAX; WIDTH]; COMMON];
+        for (lane, layer) in layers.iter().enumerate() {
+            if let Some(bit) = layer.symbols[..layer.common].iter().position(|&s| s == MISSING) {
+                present[bit][lane] = 0;
+            }
+        }
+        Ok(Self { rows, totals, present })
     }
 
     /// The counts over some rows, which are numbered from `start`.

@@ -1,0 +1,204 @@
+//! From the joint histograms of one layer with a stripe of others to their mutual information.
+//!
+//! With `T(c) = c·ln c`, Eq. 1 over `n` rows is `(T(n) + ΣT(cells) - ΣT(both margins)) / n`.
+
+use std::hint::select_unpredictable;
+
+use fearless_simd::Simd;
+use visiplex_runtime::{Result, filled};
+
+use super::packed::{COMMON, Packed};
+use super::stripe::{Counts, Stripe, WIDTH};
+use crate::MISSING;
+
+/// Counts below this have their term in a table.
+const TABLED: usize = 4096;
+
+/// What two sequences share, in nats. NaN if they have too few rows in common.
+#[derive(Clone, Copy, Debug)]
+pub struct Shared {
+    /// The mutual information.
+    pub information: f64,
+    /// The mean of the two entropies.
+    pub entropy: f64,
+    /// The rows that both have.
+    pub rows: u32,
+}
+
+/// `c·ln c` in fixed point. Sums of integers do not depend on the order of the cells, so equal
+/// histograms give equal results to the last bit.
+pub(super) struct Terms {
+    table: Box<[i64; TABLED]>,
+    /// The integer that stands for one nat.
+    unit: f64,
+}
+
+impl Terms {
+    /// For counts up to `rows`.
+    pub(super) fn new(rows: usize) -> Self {
+        // Twice the largest term must fit in 63 bits.
+        let bits = (rows as f64 * (rows as f64).ln()).max(1.0).log2().ceil() as i32;
+        let mut terms = Self { table: Box::new([0; TABLED]), unit: 2f64.powi(44.min(61 - bits)) };
+        for count in 2..TABLED.min(rows + 1) {
+            terms.table[count] = terms.compute(count as u32);
+        }
+        terms
+    }
+
+    fn compute(&self, count: u32) -> i64 {
+        (f64::from(count) * f64::from(count).ln() * self.unit) as i64
+    }
+
+    #[inline(always)]
+    fn of(&self, count: u32) -> i64 {
+        self.table.get(count as usize).copied().unwrap_or_else(|| self.compute(count))
+    }
+
+    /// Adds the term of each count to the sum in its lane.
+    #[inline(always)]
+    fn add(&self, sums: &mut [i64; WIDTH], counts: &[u32; WIDTH]) {
+        let lanes = sums.iter_mut().zip(counts);
+        match counts.iter().fold(0, |bits, count| bits | count) as usize {
+            0 | 1 => {}
+            2..TABLED => lanes.for_each(|(sum, &c)| *sum += self.table[c as usize % TABLED]),
+            _ => lanes.for_each(|(sum, &count)| *sum += self.of(count)),
+        }
+    }
+}
+
+/// The joint histograms of one layer with each layer of a stripe. A line of a histogram belongs
+/// to a symbol of the first layer, and the lines are in the order of [`Packed::symbols`].
+pub(super) struct Joint<'a> {
+    sequence: &'a [i32],
+    layer: &'a Packed,
+    terms: &'a Terms,
+    /// The line of each symbol.
+    line_of: Vec<u32>,
+    /// For each line, the counts of the stripe's common symbols.
+    counts: Vec<Counts>,
+    /// For each line, its total in each histogram.
+    margins: Vec<[u32; WIDTH]>,
+    /// For each line, its count beside one rare symbol. Zero between uses.
+    rare: Vec<u32>,
+}
+
+impl<'a> Joint<'a> {
+    pub(super) fn new(sequence: &'a [i32], layer: &'a Packed, terms: &'a Terms) -> Result<Self> {
+        let (lines, largest) = (layer.symbols.len(), layer.symbols.iter().max().unwrap_or(&0));
+        let mut line_of = filled(*largest as usize + 1, 0)?;
+        (0..).zip(&layer.symbols).for_each(|(line, &symbol)| line_of[symbol as usize] = line);
+        Ok(Self {
+            sequence,
+            layer,
+            terms,
+            line_of,
+            counts: filled(lines, Counts::default())?,
+            margins: filled(lines, [0; WIDTH])?,
+            rare: filled(lines, 0)?,
+        })
+    }
+
+    /// Fills the histograms. `common` holds the lines of all common symbols but the first.
+    #[inline(always)]
+    pub(super) fn count<S: Simd>(&mut self, simd: S, stripe: &Stripe, common: &[Counts]) {
+        let Some((first, others)) = self.counts.split_first_mut() else { return };
+        let known = self.layer.common.saturating_sub(1);
+        others[..known].copy_from_slice(&common[..known]);
+        let rare = self.layer.rare().skip(usize::from(self.layer.common == 0));
+        for (counts, (_, rows)) in others[known..].iter_mut().zip(rare) {
+            *counts = stripe.count(simd, 0, rows);
+        }
+        // The commonest symbol has what the others leave.
+        *first = stripe.totals;
+        for counts in others {
+            for (rest, count) in first.as_flattened_mut().iter_mut().zip(counts.as_flattened()) {
+                *rest -= count;
+            }
+        }
+    }
+
+    /// Appends what the layer shares with each of `partners`, the first layers of the stripe.
+    #[inline(always)]
+    pub(super) fn share(
+        &mut self,
+        stripe: &Stripe,
+        partners: &[&Packed],
+        least_rows: usize,
+        out: &mut Vec<Shared>,
+    ) {
+        let (terms, symbols) = (self.terms, &self.layer.symbols);
+        let (mut cells, mut margins, mut rows) = ([0; WIDTH], [0; WIDTH], [0; WIDTH]);
+        let mut theirs = Counts::default();
+        for ((counts, ours), _) in
+            self.counts.iter().zip(&mut self.margins).zip(symbols).filter(|(_, s)| **s != MISSING)
+        {
+            *ours = [0; WIDTH];
+            for ((counts, present), theirs) in counts.iter().zip(&stripe.present).zip(&mut theirs) {
+                let mut counts = *counts;
+                counts.iter_mut().zip(present).for_each(|(count, present)| *count &= present);
+                add_lanes(ours, &counts);
+                add_lanes(theirs, &counts);
+                terms.add(&mut cells, &counts);
+            }
+        }
+        for theirs in &theirs {
+            terms.add(&mut margins, theirs);
+        }
+        for (lane, partner) in
+            partners.iter().enumerate().filter(|(_, p)| p.symbols.len() > p.common)
+        {
+            for (_, rows) in partner.rare().filter(|&(symbol, _)| symbol != MISSING) {
+                let (column, total) = self.add_rare(lane, rows);
+                cells[lane] += column;
+                margins[lane] += terms.of(total);
+            }
+        }
+        for (ours, _) in self.margins.iter().zip(symbols).filter(|(_, s)| **s != MISSING) {
+            add_lanes(&mut rows, ours);
+            terms.add(&mut margins, ours);
+        }
+        out.extend((0..partners.len()).map(|lane| {
+            let (whole, rows) = (terms.of(rows[lane]), rows[lane]);
+            let enough = rows as usize >= least_rows.max(1);
+            let scale = if enough { terms.unit * f64::from(rows) } else { f64::NAN };
+            Shared {
+                information: (whole + cells[lane] - margins[lane]).max(0) as f64 / scale,
+                entropy: (2 * whole - margins[lane]) as f64 / (2.0 * scale),
+                rows,
+            }
+        }));
+    }
+
+    /// Counts the rows of a partner's rare symbol. Returns the terms of its cells, and its total.
+    #[inline(always)]
+    fn add_rare(&mut self, lane: usize, rows: &[u32]) -> (i64, u32) {
+        let (codes, sequence) = (&self.layer.codes[..self.sequence.len()], self.sequence);
+        // The codes are a quarter the size of the sequence, and so more often in the cache.
+        let line_at = |&row: &u32| {
+            let code = codes[row as usize];
+            let symbol = *select_unpredictable(code == 0, &sequence[row as usize], &MISSING);
+            let line = self.line_of[symbol as usize];
+            select_unpredictable(code == 0, line, code.trailing_zeros() % COMMON as u32) as usize
+        };
+        rows.iter().for_each(|row| self.rare[line_at(row)] += 1);
+        let (mut cells, mut total) = (0, 0);
+        let take = |line: usize| {
+            let count = std::mem::take(&mut self.rare[line]);
+            if self.layer.symbols[line] != MISSING {
+                self.margins[line][lane] += count;
+                cells += self.terms.of(count);
+                total += count;
+            }
+        };
+        match self.layer.symbols.len() {
+            lines if rows.len() < lines => rows.iter().map(line_at).for_each(take),
+            lines => (0..lines).for_each(take),
+        }
+        (cells, total)
+    }
+}
+
+#[inline(always)]
+pub(super) fn add_lanes(sums: &mut [u32; WIDTH], more: &[u32; WIDTH]) {
+    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+}

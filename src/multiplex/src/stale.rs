@@ -1,0 +1,176 @@
+//! Finds the values that carry no news, such as nights and weekends that were filled forward.
+//!
+//! A flat stretch has degree 2 throughout. Shared by several series it looks like synchrony, and
+//! in one series it dilutes what that shares with the rest. Three kinds are left out:
+//! 1. a row in which no series has a new value;
+//! 2. the repeats of a group of series that repeat together and seldom otherwise: a closed market;
+//! 3. a long run of repeats in a series that otherwise moves: a halt.
+
+use std::ops::Range;
+
+use visiplex_runtime::{Result, Run, collected, filled, reserve};
+use visiplex_visibility::Series;
+
+use crate::scattered;
+
+/// Rows that are sampled in the search for closed markets.
+const SAMPLE: usize = 256;
+/// A market is closed in at least this many of them, and in one in twenty.
+const LEAST_CLOSED: usize = 4;
+/// How far its series must agree on when to repeat, from 0 for chance to 1 for always.
+const AGREEMENT: f64 = 0.6;
+/// A halt lasts at least this many rows, and an eighth of the window.
+const LEAST_HALT: usize = 10;
+/// And it is less likely than this, if the series repeats at random at its usual rate.
+const HALT_ODDS: f64 = 1e-6;
+
+/// The rows of a window that are studied.
+pub(crate) struct Kept {
+    /// Their number.
+    pub len: usize,
+    /// Which they are, unless they are all of the window.
+    pub rows: Option<Vec<usize>>,
+    /// The rows that were left out although they hold values.
+    pub stale: usize,
+    /// The rows that the series have before the window: one or none.
+    lead: usize,
+}
+
+impl Kept {
+    /// Leaves out the rows in which no series has a value or, unless `keep_stale`, a new one.
+    pub(crate) fn new(series: &[Series], lead: usize, keep_stale: bool, run: Run) -> Result<Self> {
+        let len = series[0].len() - lead;
+        let is_idle =
+            |series: &Series, row| !series.is_present(row) || (!keep_stale && repeats(series, row));
+        let mut idle = collected((lead..lead + len).filter(|&row| is_idle(&series[0], row)))?;
+        // Few rows outlast the first series, so the others are hardly read.
+        for series in &series[1..] {
+            run.check()?;
+            idle.retain(|&row| is_idle(series, row));
+        }
+        let stale = idle.iter().filter(|&&row| series.iter().any(|s| s.is_present(row))).count();
+        let mut skipped = idle.iter().map(|row| row - lead).peekable();
+        let rows = (0..len).filter(|row| skipped.next_if_eq(row).is_none());
+        let rows = (!idle.is_empty()).then(|| collected(rows)).transpose()?;
+        Ok(Self { len: len - idle.len(), rows, stale, lead })
+    }
+
+    /// Whether a series repeats itself in one of the kept rows, if it has a value there.
+    fn repeat(&self, series: &Series, place: usize) -> Option<bool> {
+        let row = self.lead + self.rows.as_ref().map_or(place, |rows| rows[place]);
+        series.is_present(row).then(|| repeats(series, row))
+    }
+
+    /// For each series, a mask over the kept rows of its values from a closed market or a halt.
+    /// The mask is empty if there are none.
+    pub(crate) fn pauses(&self, series: &[Series], run: Run) -> Result<Vec<Vec<bool>>> {
+        let mut masks = vec![Vec::new(); series.len()];
+        let mut mark = |member: usize, places: &mut dyn Iterator<Item = usize>| {
+            if masks[member].is_empty() {
+                masks[member] = filled(self.len, false)?;
+            }
+            places.for_each(|place| masks[member][place] = true);
+            run.check()
+        };
+        let mut sample = Sample::new(self, series)?;
+        while let Some(market) = sample.take_market() {
+            let closed = |&place: &usize| {
+                market.iter().all(|&member| self.repeat(&series[member], place) != Some(false))
+            };
+            let places = collected((0..self.len).filter(closed))?;
+            market.iter().try_for_each(|&member| mark(member, &mut places.iter().copied()))?;
+        }
+        for (member, series) in series.iter().enumerate() {
+            run.check()?;
+            self.halts(series)?.into_iter().try_for_each(|mut halt| mark(member, &mut halt))?;
+        }
+        Ok(masks)
+    }
+
+    fn halts(&self, series: &Series) -> Result<Vec<Range<usize>>> {
+        let (least, mut halts) = (LEAST_HALT.max(self.len / 8), Vec::<Range<usize>>::new());
+        let flat = |place: &usize| self.repeat(series, *place) == Some(true);
+        // Every run that is long enough holds one of these rows.
+        for probe in (0..self.len).step_by(least).filter(flat) {
+            if halts.last().is_none_or(|halt| halt.end <= probe) {
+                let start = probe - (0..probe).rev().take_while(flat).count();
+                let end = probe + (probe..self.len).take_while(flat).count();
+                halts.extend((end - start >= least).then_some(start..end));
+            }
+        }
+        if !halts.is_empty() {
+            let halted: usize = halts.iter().map(ExactSizeIterator::len).sum();
+            let present = (0..self.len).filter_map(|place| self.repeat(series, place));
+            let (flat, all) =
+                present.fold((0, 0), |(flat, all), f| (flat + usize::from(f), all + 1));
+            let rate = (flat - halted + 1) as f64 / (all - halted + 2) as f64;
+            halts.retain(|halt| {
+                rate < 0.5 && rate.powf(halt.len() as f64) * (all as f64) < HALT_ODDS
+            });
+        }
+        Ok(halts)
+    }
+}
+
+fn repeats(series: &Series, row: usize) -> bool {
+    row > 0 && series.is_present(row - 1) && series.compare(row - 1, row).is_eq()
+}
+
+/// For each series and sampled row: whether it repeats itself there, if it has a value.
+struct Sample {
+    cells: Vec<Option<bool>>,
+    rows: usize,
+}
+
+impl Sample {
+    fn new(kept: &Kept, series: &[Series]) -> Result<Self> {
+        let (rows, mut cells) = (kept.len.min(SAMPLE), Vec::new());
+        // One row of each stretch, at a place that cannot fall in step with the week.
+        let stretch = kept.len / rows.max(1);
+        let place = |k: usize| k * kept.len / rows + (scattered(k) * stretch as f64) as usize;
+        let places = Vec::from_iter((0..rows).map(place));
+        reserve(&mut cells, rows * series.len())?;
+        for series in series {
+            cells.extend(places.iter().map(|&place| kept.repeat(series, place)));
+        }
+        Ok(Self { cells, rows })
+    }
+
+    /// The series that repeat in the rows with most repeats, if they form a market. Its closed rows
+    /// are struck out, so that the next call finds another.
+    fn take_market(&mut self) -> Option<Vec<usize>> {
+        let (rows, least) = (self.rows, LEAST_CLOSED.max(self.rows / 20));
+        let count =
+            |cells: &[Option<bool>], flat| cells.iter().filter(|&&c| c == Some(flat)).count();
+        // A series that never moves repeats with all the others, and tells nothing.
+        let moving = self.cells.chunks(rows.max(1)).enumerate();
+        let mut market = Vec::from_iter(moving.filter(|(_, cells)| count(cells, false) > 0));
+        let flat_in =
+            |row: usize| market.iter().filter(|(_, cells)| cells[row] == Some(true)).count();
+        let mut quietest = Vec::from_iter((0..rows).map(|row| (flat_in(row), row)));
+        quietest.sort_unstable_by(|a, b| b.cmp(a));
+        let quietest = quietest.get(..least)?;
+        market.retain(|(_, cells)| {
+            let seen = Vec::from_iter(quietest.iter().map(|&(_, row)| cells[row]));
+            count(&seen, false) == 0 && 2 * count(&seen, true) > least
+        });
+        let is_closed = |&row: &usize| {
+            let cells = || market.iter().filter_map(|(_, cells)| cells[row]);
+            cells().all(|flat| flat) && cells().count() > 1
+        };
+        let closed = Vec::from_iter((0..rows).filter(is_closed));
+        // As in Cohen's kappa: the closed rows beyond chance, over the most that there could be.
+        let rates = market.iter().map(|(_, cells)| count(cells, true) as f64 / rows as f64);
+        let (chance, most) =
+            (rates.clone().product::<f64>(), rates.sum::<f64>() / market.len() as f64);
+        let found = closed.len() as f64 / rows as f64;
+        if closed.len() < least || found - chance < AGREEMENT * (most - chance) {
+            return None;
+        }
+        let market = Vec::from_iter(market.iter().map(|&(member, _)| member));
+        for member in &market {
+            closed.iter().for_each(|row| self.cells[member * rows + row] = None);
+        }
+        Some(market)
+    }
+}
