@@ -47,6 +47,10 @@ ARITHMETIC = {
     "at 4e15": (4e15 + K, K),
     "thirds at 1e12": (1e12 + K / 3, K),
     "large float32": ((P * np.pi * 1e6).astype("f4"), K),
+    "z-scored float32 that trends": (
+        z_score((np.abs(np.diff(K)).cumsum() / 100).astype("f4").astype("f8")),
+        np.abs(np.diff(K)).cumsum(),
+    ),
     "128ths": (100 + K / 128, K),
     "16-bit audio": ((K / 32768).astype("f4"), K),
 }
@@ -72,6 +76,48 @@ def test_short_windows_and_first_samples(name, kind):
         windows = [each[: rows * 300].reshape(-1, rows).T for each in (values, steps)]
         assert wrong(*windows, kind=kind) == 0
     assert wrong(values, steps, kind=kind, direction="past") == 0
+
+
+def random_chain(rng):
+    """Whole steps, and floats that some arithmetic made of them."""
+    steps = rng.integers(-3, 4, 2000)
+    steps = [steps.cumsum(), steps, rng.integers(0, 200, 2000), steps.cumsum() // 5][
+        rng.integers(4)
+    ]
+    step = rng.choice([0.01, 0.1, 0.25, 1 / 3, 1e-4, 5.0])
+    values, names = (steps + rng.integers(0, 10_000)) * step, []
+    for name in rng.choice(["scale", "shift", "centre", "z", "diff", "float32", "negate"], 4):
+        if name == "scale":
+            factor = float(10 ** rng.uniform(-6, 6))
+            values, step = values * factor, step * factor
+        elif name == "shift":
+            values = values + float(rng.uniform(-3000, 3000) * step)
+        elif name == "centre":
+            values = values - values.mean()
+        elif name == "z":
+            values, step = z_score(values), step / values.std()
+        elif name == "diff" and "diff" not in names:
+            values, steps = np.diff(values), np.diff(steps)
+        elif name == "float32":
+            values = values.astype("f4").astype("f8")
+        elif name == "negate":
+            values, steps = -values, -steps
+        names.append(str(name))
+    return values, steps, names
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_random_chains_of_arithmetic(kind):
+    right = []
+    for seed in range(300):
+        values, steps, names = random_chain(np.random.default_rng(seed))
+        exact = wrong(values, steps, kind=kind) == 0
+        # Differences of 32-bit floats can be just what two scales of real steps would give.
+        if "float32" in names and "diff" in names[names.index("float32") :]:
+            right.append(exact)
+        else:
+            assert exact, (seed, names)
+    assert sum(right) >= 0.9 * len(right) > 20
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -1,6 +1,11 @@
 import datetime as dt
+import pickle
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 import visiplex as vx
@@ -103,3 +108,48 @@ def test_a_rejected_push_leaves_the_stream_as_it_was(values, times, message):
         stream.push(values, times)
     assert len(stream) == 3
     assert (stream.push(block[3:], [3, 4]) == vx.degrees(block, direction="past")[3:]).all()
+
+
+COLUMNS = {"a": SERIES["float32 ticks"], "b": CENTS[::-1] + 17 * 10**17, "c": SERIES["gaps"]}
+ALONE = {name: vx.degrees(column, direction="past") for name, column in COLUMNS.items()}
+
+
+@pytest.mark.parametrize("frame", [pl.DataFrame, pd.DataFrame, pa.table, dict])
+def test_columns_keep_their_types_and_are_matched_by_name(frame):
+    assert (vx.degrees(frame(COLUMNS), direction="past").T == list(ALONE.values())).all()
+    stream = vx.Stream()
+    for rows, names in ((slice(700), "abc"), (slice(700, 1499), "bca")):
+        found = stream.push(frame({name: COLUMNS[name][rows] for name in names}))
+        assert (found.T == [ALONE[name][rows] for name in names]).all()
+    with pytest.raises(vx.InputError, match="follows 'a', 'b', 'c', .* differs in 'c', 'd'"):
+        stream.push(frame({name: [1.0] for name in "abd"}))
+    last = stream.push({name: COLUMNS[name][-1] for name in "cab"})
+    assert last.tolist() == [ALONE[name][-1] for name in "cab"]
+
+
+def test_a_row_of_a_pandas_frame_is_matched_by_name():
+    stream = vx.Stream()
+    stream.push(pd.DataFrame({"a": [3, 1], "b": [1, 3]}))
+    assert stream.push(pd.Series({"b": 2, "a": 2})).tolist() == [1, 2]
+
+
+def test_a_stream_saved_in_format_1_resumes():
+    # Two series with max_span="40d", after 6,000 rows of which most were dropped.
+    stream = pickle.loads((Path(__file__).parent / "saved/stream-1.pickle").read_bytes())
+    frame, days = saved_sample()
+    expected = vx.degrees(frame, days, direction="past", max_span="40d")[6000:, ::-1]
+    assert len(stream) == 6000
+    assert (stream.push(frame[6000:].select("counts", "steps"), days[6000:]) == expected).all()
+
+
+def saved_sample():
+    rows = np.arange(6500)
+    counts = rows**2 % 1009 % 7
+    steps = np.diff(100 + counts.cumsum() / 100, prepend=100) * 0.37
+    days = np.datetime64("2000-01-03") + rows + rows // 5 * 2
+    return pl.DataFrame({"steps": steps, "counts": counts}), days
+
+
+def test_a_stream_of_a_later_format_is_refused():
+    with pytest.raises(vx.InputError, match="saved in format 2"):
+        vx.Stream().__setstate__({"format": 2})

@@ -1,8 +1,10 @@
 """`visiplex graph`."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 import polars as pl
+from polars.io.plugins import register_io_source
 from typer import Option
 
 import visiplex as vx
@@ -11,12 +13,13 @@ from visiplex.base.errors import InputError
 from visiplex.base.progress import working
 from visiplex.cli import options as shared
 from visiplex.cli.options import Reading, reads_data, span
-from visiplex.cli.output import check_target, deliver
+from visiplex.cli.output import check_target, deliver, is_picture
 from visiplex.cli.terminal import say
 from visiplex.inputs.table import load_table
-from visiplex.series.graph import distribution, node_table
+from visiplex.series.graph import Graph, distribution, edge_tables, node_table
 
 EXAMPLE = "visiplex graph ecg.csv --kind horizontal --show distribution"
+_EDGES_AT_ONCE = 100_000
 
 
 @reads_data
@@ -42,7 +45,6 @@ def graph(
 ) -> None:
     """The graph of one series: its edges, its degrees or their distribution."""
     check_target(output, [file])
-    as_page = output is not None and output.suffix.lower() == ".html"
     with working("Building the graph"):
         table = load_table(**reading.open([file]), value=value, columns=series, one=True)
         if table.values.width > 1:
@@ -58,7 +60,7 @@ def graph(
             "spacing": table.clock.spacing,
         }
         shaped = any(option is not None for option in (directed, weight, min_weight, max_weight))
-        if show == "edges" or shaped or as_page:
+        if show == "edges" or shaped or is_picture(output):
             result = vx.graph(
                 values,
                 table.times,
@@ -69,20 +71,34 @@ def graph(
                 max_weight=max_weight,
                 max_edges=max_edges,
             )
-            frame = result.to_polars() if show == "edges" else result.nodes
+        if result is not None and show == "edges":
+            frame: pl.DataFrame | pl.LazyFrame = _edges(result)
         else:
-            frame = node_table(values, table.times, vx.degrees(values, table.times, **rule))
-    if result is not None and directed and show == "degrees":
-        rows = frame["index"].to_numpy()
-        frame = frame.with_columns(
-            in_degree=pl.Series(result.in_degrees[rows]),
-            out_degree=pl.Series(result.out_degrees[rows]),
-        )
+            degrees = vx.degrees(values, table.times, **rule) if result is None else result.degrees
+            nodes = node_table(values, table.times, degrees)
+            if result is not None and directed:
+                rows = nodes["index"].to_numpy()
+                nodes = nodes.with_columns(
+                    in_degree=pl.Series(result.in_degrees[rows]),
+                    out_degree=pl.Series(result.out_degrees[rows]),
+                )
+            frame = distribution(nodes["degree"]) if show == "distribution" else nodes
     title = f"The {kind} graph of {values.name!r} in {table.source}"
     say([f"{title}, spaced by {table.clock.spacing}", *table.notes])
-    deliver(
-        distribution(frame["degree"]) if show == "distribution" else frame,
-        output,
-        result,
-        title=title,
-    )
+    deliver(frame, output, result, title=title)
+
+
+def _edges(result: Graph) -> pl.LazyFrame:
+    """The table of edges, made as it is written. Whole, it takes three times their memory."""
+
+    def tables(
+        columns: list[str] | None, predicate: pl.Expr | None, rows: int | None, _: int | None
+    ) -> Iterator[pl.DataFrame]:
+        left = len(result.edges) if rows is None else rows
+        for table in edge_tables(result, _EDGES_AT_ONCE):
+            wanted = table.head(left).filter(True if predicate is None else predicate)
+            yield wanted if columns is None else wanted.select(columns)
+            if (left := left - table.height) <= 0:
+                return
+
+    return register_io_source(tables, schema=next(edge_tables(result, 1)).schema)

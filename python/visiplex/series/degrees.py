@@ -9,7 +9,8 @@ from visiplex import _core
 from visiplex.base.errors import check_choice
 from visiplex.inputs.times import Spacing
 from visiplex.inputs.values import as_values
-from visiplex.series.rule import DIRECTIONS, KINDS, Direction, Kind, Rule, Span, rule_of, timeline
+from visiplex.series.columns import columns_of, converted, in_column, is_one_array
+from visiplex.series.rule import DIRECTIONS, Direction, Kind, Span, rule_of, timeline
 
 
 def degrees(
@@ -28,9 +29,11 @@ def degrees(
     strictly below the line that joins them. In the horizontal graph (Luque et al., 2009), they
     must lie strictly below both. Memory is O(n), however many edges there are.
 
-    values: one series, or a 2-D array with one in each column. A missing value has degree 0.
+    values: one series, or a 2-D array or a frame with one in each column. A missing value has
+        degree 0.
     times: rising numbers or dates. Without them, samples are evenly spaced.
-    direction: count "both" sides, or only the "past" or the "future".
+    direction: count "both" sides, or only the "past" or the "future". No later sample changes
+        a past degree.
     penetrable: how many blocking samples a line of sight may pass through.
     max_span: the longest edge: an integer for samples, a duration such as "30d", or a float in
         the units of numeric times.
@@ -39,19 +42,19 @@ def degrees(
     >>> degrees([5, 2, 4, 1, 5, 6, 4, 7, 2, 5]).tolist()
     [5, 2, 5, 2, 4, 5, 2, 5, 2, 2]
     """
-    plain = times is None and max_span is None and spacing is None
-    plain = plain and type(penetrable) is int and not penetrable
-    if plain and (short := _core.short_degrees(values, kind, direction)) is not None:
-        return short
-    array, mask = as_values(values)
-    # The checks would take longer than the whole of a short series.
-    if plain and kind in KINDS and direction in DIRECTIONS:
-        rule: Rule = (kind, 0, None, None)
-        ticks = None
-    else:
-        times, clock = timeline(times, len(array), spacing)
-        rule, ticks = rule_of(kind, penetrable, max_span, times), clock.ticks
-        check_choice("direction", direction, DIRECTIONS)
-    out = np.empty(array.size, np.int32)
-    _core.degrees((array, mask, ticks), rule, direction, out)
-    return out if array.ndim == 1 else out.reshape(array.shape, order="F")
+    columns = None if type(values) is np.ndarray or is_one_array(values) else columns_of(values)
+    blocks = converted(columns) if columns else [as_values(values)]
+    array, mask = blocks[0]
+    times, clock = timeline(times, len(array), spacing)
+    rule = rule_of(kind, penetrable, max_span, times)
+    check_choice("direction", direction, DIRECTIONS)
+    ticks = clock.ticks_for(direction)
+    if not columns:
+        out = np.empty(array.size, np.int32)
+        _core.degrees((array, mask, ticks), rule, direction, out)
+        return out if array.ndim == 1 else out.reshape(array.shape, order="F")
+    table = np.empty((len(blocks), len(array)), np.int32)
+    for (name, _), block, out in zip(columns, blocks, table, strict=True):
+        with in_column(name):
+            _core.degrees((*block, ticks), rule, direction, out)
+    return table.T

@@ -1,6 +1,7 @@
 """The edges of one series."""
 
 import numbers
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -55,6 +56,15 @@ class Graph(Result):
     _values: Any
     _times: Times | None
 
+    _ARRAY_MEMBERS = (
+        "out_degrees",
+        "in_degrees",
+        "degrees",
+        "past_clustering",
+        "future_clustering",
+        "to_scipy",
+    )
+
     @cached_property
     def out_degrees(self) -> NDArray[np.int32]:
         """The edges that leave each row. In an undirected graph, those to later rows."""
@@ -70,6 +80,23 @@ class Graph(Result):
         """All the edges of each row."""
         return frozen(self.in_degrees + self.out_degrees)
 
+    @property
+    def past_clustering(self) -> NDArray[np.float64]:
+        """For each row, the share of the pairs of its earlier neighbours that are linked.
+
+        It is 0 with fewer than two. pyunicorn calls it retarded local clustering.
+        """
+        return frozen(self._sided_clustering[0])
+
+    @property
+    def future_clustering(self) -> NDArray[np.float64]:
+        """The same for its later neighbours, or advanced clustering."""
+        return frozen(self._sided_clustering[1])
+
+    @cached_property
+    def _sided_clustering(self) -> list[NDArray[np.float64]]:
+        return _core.sided_clustering(len(self._values), self.edges)
+
     def _count(self, end: int) -> NDArray[np.int32]:
         return frozen(np.bincount(self.edges[:, end], minlength=len(self._values)).astype(np.int32))
 
@@ -84,14 +111,7 @@ class Graph(Result):
 
     def to_polars(self) -> pl.DataFrame:
         """A row for each edge: source, target, their times and values, and any weight."""
-        nodes = self.nodes
-        columns = {"source": pl.Series(self.edges[:, 0]), "target": pl.Series(self.edges[:, 1])}
-        for attribute in ("time", "value"):
-            for end, places in zip(("source", "target"), self._places(nodes).T, strict=True):
-                columns[f"{end}_{attribute}"] = nodes[attribute].gather(places)
-        if self.weights is not None:
-            columns["weight"] = pl.Series(self.weights)
-        return pl.DataFrame(columns)
+        return next(edge_tables(self, max(len(self.edges), 1)))
 
     def to_scipy(self) -> Any:
         """The adjacency matrix as a CSR array, missing rows included. Symmetric if undirected."""
@@ -127,19 +147,17 @@ class Graph(Result):
 
     def _of_peaks(self) -> "Graph":
         nodes = self.nodes
-        rows = nodes["index"].gather(_core.peaks(nodes["value"].cast(pl.Float64).to_numpy()))
+        rows = nodes["index"].gather(
+            _core.peaks(_core.restored((*as_values(nodes["value"]), None)))
+        )
         values = np.ma.masked_array(self._values, ~np.isin(np.arange(len(self._values)), rows))
         return graph(values, self._times, kind=self.kind, spacing=self.spacing)
 
-    def _places(self, nodes: pl.DataFrame) -> NDArray[np.int64]:
-        """The edges, with nodes numbered among the rows that have a value."""
-        if nodes.height == len(self._values):
-            return self.edges
-        return np.searchsorted(nodes["index"].to_numpy(), self.edges)
-
     def _network(self) -> networks.Network:
-        nodes = self.nodes.drop("degree")
-        return networks.Network(nodes, self._places(nodes), self.weights, bool(self.directed))
+        nodes, edges = self.nodes.drop("degree"), self.edges
+        if nodes.height < len(self._values):  # nodes are numbered among the rows with a value
+            edges = np.searchsorted(nodes["index"].to_numpy(), edges)
+        return networks.Network(nodes, edges, self.weights, bool(self.directed))
 
     def _headline(self) -> str:
         traits = [counted(self.nodes.height, "node"), counted(len(self.edges), "edge")]
@@ -157,6 +175,21 @@ def drawing_of(graph: Graph) -> "Drawing":
 
     traits = graph._times is not None, bool(graph.directed or graph.weight)
     return Drawing(graph.nodes, graph.edges, len(graph._values), graph.kind, graph.spacing, *traits)
+
+
+def edge_tables(graph: Graph, rows: int) -> Iterator[pl.DataFrame]:
+    """`Graph.to_polars`, so many rows at a time. There is always a first table."""
+    values = to_column("value", graph._values)
+    times = pl.Series(np.arange(len(values)) if graph._times is None else graph._times)
+    for start in range(0, max(len(graph.edges), 1), rows):
+        edges = graph.edges[start : start + rows]
+        ends = {"source": pl.Series(edges[:, 0]), "target": pl.Series(edges[:, 1])}
+        columns = dict(ends)
+        for attribute, column in (("time", times), ("value", values)):
+            columns |= {f"{end}_{attribute}": column.gather(ends[end]) for end in ends}
+        if graph.weights is not None:
+            columns["weight"] = pl.Series(graph.weights[start : start + rows])
+        yield pl.DataFrame(columns)
 
 
 def node_table(values: pl.Series, times: Times | None, degrees: NDArray[np.int32]) -> pl.DataFrame:

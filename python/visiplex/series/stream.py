@@ -1,8 +1,6 @@
 """Past degrees of live data."""
 
-import copy
 import threading
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,47 +8,24 @@ import polars as pl
 from numpy.typing import NDArray
 
 from visiplex import _core
-from visiplex.base.errors import InputError, check_choice
+from visiplex.base.errors import InputError, check_choice, listing
 from visiplex.base.limits import check_samples
-from visiplex.inputs.table import Samples
-from visiplex.inputs.times import SPACINGS, Spacing, Times, as_times, clock_of, is_dated, ticks_of
+from visiplex.inputs.convert import library_of
+from visiplex.inputs.times import SPACINGS, Spacing
 from visiplex.inputs.values import Values, as_column, as_values
-from visiplex.series.rule import Kind, Span, reach, rule_of, span_of, timeline
+from visiplex.series.columns import columns_of, converted
+from visiplex.series.rule import Kind, Span, rule_of, span_of
+from visiplex.series.stream_times import PastTimes, joined
 
-
-@dataclass(frozen=True)
-class _Push:
-    samples: Samples
-    times: Times | None = None
-    earliest: NDArray[np.int64] | None = None  # with a span in time, the first row each may see
-
-    def feed(self, core: _core.Streams) -> NDArray[np.int32]:
-        out = np.zeros(self.samples[0].size, np.int32)
-        core.push(self.samples, self.earliest, out)
-        return out
-
-    def at(self, ticks: NDArray[Any] | None) -> "_Push":
-        return replace(self, samples=(*self.samples[:2], ticks))
-
-
-@dataclass(frozen=True)
-class _Past:
-    """What a stream remembers of its times."""
-
-    last: Times
-    # With a span in time: the ticks still within it, and the row of the first.
-    recent: NDArray[Any] | None = None
-    first_recent: int = 0
-    # While the stamps may be monthly: every push, to replay once they turn out otherwise.
-    undecided: tuple[_Push, ...] = ()
-    spacing: Spacing = "time"
+_FORMAT = 1
+"""The version of a pickled stream. tests/series/saved holds a sample of each."""
 
 
 class Stream:
     """Gives each new sample its past degree, as `degrees(..., direction="past")` would.
 
     It follows one series, or one in each column of 2-D pushes. With `max_span` its memory is
-    bounded. The options are those of `degrees`.
+    bounded. The options are those of `degrees`. Pickle it to resume later.
 
     >>> stream = Stream()
     >>> stream.push([5, 2, 4]).tolist(), stream.push(6.0).tolist()
@@ -73,7 +48,8 @@ class Stream:
         self._spacing = spacing
         self._core: _core.Streams | None = None
         self._series = 0
-        self._past: _Past | None = None
+        self._names: list[str] | None = None
+        self._past: PastTimes | None = None
         self._plain = False  # one series with no times, and a value already in
         self._lock = threading.Lock()
 
@@ -90,6 +66,7 @@ class Stream:
         """Take one sample or many, and return their past degrees as an array of the same shape.
 
         A push of many series is rows × series; after the first, one row may come as a flat list.
+        Columns of a frame or a dict are matched by name, and their degrees come in their order.
         Either every push has times or none has. A push that fails leaves the stream as it was.
         """
         with self._lock:
@@ -99,76 +76,100 @@ class Stream:
                 return out
             return self._push(values, times)
 
-    def _push(self, values: Any, times: Any) -> NDArray[np.int32]:
-        array, mask = _unshifted(values if _is_sequence(values) else [values])
-        shape = array.shape
-        if array.ndim == 1 and self._series > 1 and len(array):
-            array, mask = array[None], None if mask is None else mask[None]
-        if not array.size:
-            return np.zeros(shape, np.int32)
-        series = array.size // len(array)
-        if self._series not in (0, series):
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            kind, penetrable, rows, _ = self._rule
+            span = rows or self._duration
+            return {
+                "format": _FORMAT,
+                "options": (kind, penetrable, span, self._spacing),
+                "names": self._names,
+                "times": None if self._past is None else vars(self._past),
+                "series": [] if self._core is None else self._core.save(),
+                "earliest": None if self._core is None else self._core.earliest,
+            }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state.get("format") != _FORMAT:
             raise InputError(
-                f"the stream follows {self._series} series, and this push has {series}."
+                f"this stream was saved in format {state.get('format')}, and this version of "
+                f"visiplex reads format {_FORMAT}. Upgrade visiplex."
             )
-        check_samples(len(self) + len(array))
+        kind, penetrable, span, spacing = state["options"]
+        Stream.__init__(self, kind, penetrable=penetrable, max_span=span, spacing=spacing)
+        self._names, self._series = state["names"], len(state["series"])
+        self._past = None if state["times"] is None else PastTimes(**state["times"])
+        if self._series:
+            self._core = _core.Streams.resume((*self._rule[:3], state["earliest"]), state["series"])
+
+    def _push(self, values: Any, times: Any) -> NDArray[np.int32]:
+        names, blocks, shape = self._read(values)
+        if 0 in shape:
+            return np.zeros(shape, np.int32)
+        rows = len(blocks[0][0])
+        series = sum(array.size for array, _ in blocks) // rows
+        places = self._places(names, series)
+        check_samples(len(self) + rows)
         if len(self) and (times is None) != (self._past is None):
             raise InputError("either every push has times, or none has.")
-        core, push, past = (
-            self._core or _core.Streams(self._rule, series),
-            _Push((array, mask, None)),
-            None,
-        )
+        past = ticks = earliest = None
         if times is not None:
-            push, past = self._timed(push, times)
-            dated = self._spacing is None and is_dated(push.times)
-            if (dated or self._spacing == "months") and (
-                self._past is None or self._past.undecided
-            ):
-                core, push, past = self._by_calendar(core, push, past)
+            past, ticks, earliest = joined(
+                self._past, _listed(times), rows, self._spacing, self._duration
+            )
         elif self._duration is not None:
             raise InputError(f"max_span={self._duration!r} is a time, so each push needs times.")
-        out = push.feed(core)
+        core = self._core or _core.Streams(self._rule, series)
+        out = np.zeros(rows * series, np.int32)
+        blocks = blocks if places is None else [blocks[place] for place in places]
+        core.push([(*block, ticks) for block in blocks], earliest, out)
         self._core, self._series, self._past = core, series, past
-        self._plain = series == 1 and past is None
+        self._names, self._plain = self._names or names, series == 1 and past is None
+        if places is not None:
+            out = out.reshape(series, rows)[np.argsort(places)].ravel()
         return out.reshape(shape, order="F")
 
-    def _timed(self, push: _Push, times: Any) -> tuple[_Push, _Past]:
-        before = self._past
-        stamps = _like(as_times(times if _is_sequence(times) else [times]), before)
-        spacing: Spacing = "rows" if self._spacing == "rows" else "time"
-        ticks = timeline(stamps, len(push.samples[0]), spacing)[1].ticks
-        if before is not None and ticks is not None and ticks[0] <= ticks_of(before.last)[0]:
-            raise InputError(
-                f"times must rise, but {stamps[0]} is not after {before.last[0]}, pushed before."
-            )
-        push, past = replace(push.at(ticks), times=stamps), _Past(copy.copy(stamps[-1:]))
-        if self._duration is None:
-            return push, past
-        recent, cutoffs = reach(stamps, self._duration)
-        first = 0
-        if before is not None and before.recent is not None:
-            first, recent = before.first_recent, np.concatenate([before.recent, recent])
-        earliest = first + np.searchsorted(recent, cutoffs)
-        past = replace(
-            past, recent=recent[earliest[-1] - first :].copy(), first_recent=int(earliest[-1])
-        )
-        return replace(push, earliest=earliest), past
+    def _read(self, values: Any) -> tuple[list[str] | None, list[Values], tuple[int, ...]]:
+        """The names of a push, its values with a row for each time, and the shape of its degrees."""
+        columns = columns_of(values)
+        if columns is None and self._series > 1 and self._names and _is_named_row(values):
+            columns = [(str(name), value) for name, value in values.items()]
+        if columns:
+            blocks = converted(columns, lambda column: _unshifted(_listed(column)))
+            shape = (len(blocks[0][0]),) * _is_sequence(columns[0][1]) + (len(blocks),)
+            return [name for name, _ in columns], blocks, shape
+        array, mask = _unshifted(_listed(values) if columns is None else [])
+        if array.ndim == 1 and self._series > 1:
+            return None, [(array[None], None if mask is None else mask[None])], array.shape
+        return None, [(array, mask)], array.shape
 
-    def _by_calendar(
-        self, core: _core.Streams, push: _Push, past: _Past
-    ) -> tuple[_core.Streams, _Push, _Past]:
-        """Count in months for as long as a batch of all the samples so far would."""
-        earlier = self._past.undecided if self._past else ()
-        clock = clock_of(pl.concat(pl.Series(one.times) for one in (*earlier, push)), self._spacing)
-        assert clock.ticks is not None
-        if self._past and clock.spacing != self._past.spacing:
-            core = _core.Streams(self._rule, self._series)
-            for one in earlier:
-                one.at(clock.ticks[core.rows :][: len(one.samples[0])]).feed(core)
-        if clock.spacing == "months" or len(clock.ticks) == 1:
-            past = replace(past, undecided=(*earlier, copy.deepcopy(push)), spacing=clock.spacing)
-        return core, push.at(clock.ticks[core.rows :]), past
+    def _places(self, names: list[str] | None, series: int) -> list[int] | None:
+        """Where each of the stream's series is in a push. None if they come in its own order."""
+        ours = self._names
+        if names is None or ours is None or names == ours:
+            if self._series not in (0, series):
+                raise InputError(
+                    f"the stream follows {self._series} series, and this push has {series}."
+                )
+            return None
+        places = {name: place for place, name in enumerate(names)}
+        if len(places) < len(names) or sorted(places) != sorted(ours):
+            odd = sorted(set(names) ^ set(ours)) or names
+            raise InputError(
+                f"the stream follows {listing(ours)}, and this push differs in {listing(odd)}. "
+                "Give each once, with NaN where it has no value."
+            )
+        return [places[name] for name in ours]
+
+
+def _is_named_row(values: Any) -> bool:
+    """Whether this is a row of a pandas frame, and no column of numbered rows."""
+    index = getattr(values, "index", None) if library_of(values) == "pandas" else None
+    return index is not None and type(index).__name__ != "RangeIndex"
+
+
+def _listed(values: Any) -> Any:
+    return values if _is_sequence(values) else [values]
 
 
 def _is_sequence(values: Any) -> bool:
@@ -190,20 +191,3 @@ def _unshifted(values: Any) -> Values:
         if (changed if mask is None else changed & ~mask).any():
             raise InputError("a stream takes integers that fit int64. Subtract a constant first.")
     return array, mask
-
-
-def _like(stamps: Times, before: _Past | None) -> Times:
-    """New times in the type of the earlier ones, if that loses nothing."""
-    if before is None:
-        return stamps
-    old, new = (
-        t.dtype if isinstance(t, pl.Series) and t.dtype.is_temporal() else None
-        for t in (before.last, stamps)
-    )
-    if old == new:
-        return stamps
-    if old is not None and new is not None and isinstance(stamps, pl.Series):
-        zoned = [getattr(dtype, "time_zone", None) is not None for dtype in (old, new)]
-        if zoned[0] == zoned[1] and (stamps.cast(old).cast(new) == stamps).all():
-            return stamps.cast(old)
-    raise InputError(f"the times so far are {old or 'numbers'}, and these are {new or 'numbers'}.")

@@ -4,10 +4,17 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use numpy::ndarray::{ArrayViewD, Axis, Ix1};
-use numpy::{PyArrayDyn, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArrayDyn};
+use numpy::{
+    Element, PyArray1, PyArrayDyn, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
+    PyReadonlyArrayDyn,
+};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 use visiplex_runtime::{Result, collected};
 use visiplex_visibility::{Clock, Series, Values};
+
+use crate::pool::raise;
 
 /// The values of one series, or of one in each column.
 pub enum ValueArray<'py> {
@@ -35,12 +42,26 @@ impl<'a, 'py> FromPyObject<'a, 'py> for ValueArray<'py> {
 }
 
 /// Rising times, contiguous.
-#[derive(FromPyObject)]
 pub enum TimeArray<'py> {
     Ticks(PyReadonlyArray1<'py, i64>),
     Real(PyReadonlyArray1<'py, f64>),
     /// Ticks, and months for as long as the stamps are monthly.
     Dates(PyReadonlyArray1<'py, i64>, PyReadonlyArray1<'py, i64>),
+}
+
+impl<'a, 'py> FromPyObject<'a, 'py> for TimeArray<'py> {
+    type Error = PyErr;
+
+    fn extract(times: Borrowed<'a, 'py, PyAny>) -> PyResult<Self> {
+        Ok(if let Ok(ticks) = times.cast::<PyArray1<i64>>() {
+            Self::Ticks(ticks.try_readonly()?)
+        } else if let Ok(times) = times.cast::<PyArray1<f64>>() {
+            Self::Real(times.try_readonly()?)
+        } else {
+            let (ticks, months) = times.extract()?;
+            Self::Dates(ticks, months)
+        })
+    }
 }
 
 /// The clock of optional times.
@@ -57,13 +78,32 @@ pub fn clock<'a>(times: &'a Option<TimeArray<'_>>) -> PyResult<Clock<'a>> {
 
 /// Rows as Python gives them: a start and an end in each line.
 pub fn ranges(bounds: &PyReadonlyArray2<'_, i64>) -> PyResult<Vec<Range<usize>>> {
-    Ok(bounds
-        .as_slice()?
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&[start, end]| start as usize..end as usize)
-        .collect())
+    let lines = bounds.as_slice()?.as_chunks().0.iter();
+    collected(lines.map(|&[start, end]| start as usize..end as usize)).map_err(raise)
+}
+
+/// A copy of a series in the form of Python's `Samples`.
+pub fn to_samples<'py>(py: Python<'py>, series: &Series) -> PyResult<Bound<'py, PyTuple>> {
+    fn array<'py, T: Element + Copy>(py: Python<'py>, items: &[T]) -> PyResult<Bound<'py, PyAny>> {
+        Ok(PyArray1::from_vec(py, collected(items.iter().copied()).map_err(raise)?).into_any())
+    }
+    let values = match &series.values {
+        Values::Doubles(values) => array(py, values),
+        Values::Singles(values) => array(py, values),
+        Values::Longs(values) => array(py, values),
+        Values::Ints(values) => array(py, values),
+        Values::Steps(..) => unreachable!("snapped series stay in the core"),
+    };
+    let times = match &series.clock {
+        Clock::Rows => None,
+        Clock::Ticks(ticks) => Some(array(py, ticks)?),
+        Clock::Real(times) => Some(array(py, times)?),
+        Clock::Dates { ticks, months } => {
+            Some((array(py, ticks)?, array(py, months)?).into_bound_py_any(py)?)
+        }
+    };
+    let masked = series.masked.as_ref().map(|masked| array(py, masked)).transpose()?;
+    (values?, masked, times).into_pyobject(py)
 }
 
 /// Python's `Samples`: values, a mask of the missing ones, and times.

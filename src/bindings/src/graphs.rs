@@ -1,25 +1,21 @@
 //! The graph of one series.
 
-use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray2, PyReadwriteArray1, PyReadwriteArray2};
+use numpy::{PyArray1, PyReadonlyArray2, PyReadwriteArray1, PyReadwriteArray2};
 use pyo3::prelude::*;
 use visiplex_runtime::{Error, Result};
-use visiplex_visibility::{self as visibility, Links, Rule, Values};
+use visiplex_visibility::{self as visibility, Links};
 
-use crate::arrays::{Samples, View, ranges};
+use crate::arrays::{Samples, TimeArray, clock, ranges};
 use crate::options::{self, RuleOptions, effort};
 use crate::pool::compute;
 
 /// Short series are handed to threads in groups of about this many samples.
 const TASK: usize = 8192;
-/// The most samples that `short_degrees` takes.
-const SHORT: usize = 512;
 
 /// Says which column of several an error is about.
-pub fn in_column<T>(view: &View, column: usize, result: Result<T>) -> Result<T> {
+pub fn in_column<T>(column: usize, columns: usize, result: Result<T>) -> Result<T> {
     result.map_err(|error| match error {
-        Error::Input(message) if view.columns() > 1 => {
-            Error::Input(format!("column {column}: {message}"))
-        }
+        Error::Input(message) if columns > 1 => Error::Input(format!("column {column}: {message}")),
         other => other,
     })
 }
@@ -40,38 +36,14 @@ fn degrees(
         run.each(out.chunks_mut(together * rows).enumerate(), |(group, out)| {
             (group * together..).zip(out.chunks_mut(rows)).try_for_each(|(column, out)| {
                 let series = view.series(column)?;
-                in_column(&view, column, visibility::degrees(&series, &rule, direction, run, out))
+                in_column(
+                    column,
+                    view.columns(),
+                    visibility::degrees(&series, &rule, direction, run, out),
+                )
             })
         })
     })
-}
-
-/// The degrees of the plain graph, if `values` is a short, contiguous array of 64-bit floats and
-/// the options are valid. Checking and converting the usual way would take longer than the graph.
-#[pyfunction]
-fn short_degrees<'py>(
-    values: &Bound<'py, PyAny>,
-    kind: &Bound<'py, PyAny>,
-    direction: &Bound<'py, PyAny>,
-) -> PyResult<Option<Bound<'py, PyArray1<i32>>>> {
-    let (Ok(array), Ok(kind), Ok(direction)) =
-        (values.cast_exact::<PyArray1<f64>>(), kind.extract(), direction.extract())
-    else {
-        return Ok(None);
-    };
-    let array = array.try_readonly()?;
-    let (Ok(heights), Ok(kind), Ok(direction)) =
-        (array.as_slice(), options::kind(kind), options::direction(direction))
-    else {
-        return Ok(None);
-    };
-    let (series, rule, mut out) =
-        (Values::Doubles(heights.into()).into(), Rule::plain(kind), [0; SHORT]);
-    let Some(out) = out.get_mut(..heights.len()) else { return Ok(None) };
-    compute(values.py(), effort(&rule, out.len()), |run| {
-        visibility::degrees(&series, &rule, direction, run, out)
-    })?;
-    Ok(Some(PyArray1::from_slice(values.py(), out)))
 }
 
 /// Fills `out` with the degrees of each stretch. They cover the rows in order.
@@ -88,18 +60,32 @@ fn stretch_degrees(
     let (stretches, mut rest) = (ranges(&stretches)?, out.as_slice_mut()?);
     compute(py, effort(&rule, view.rows()), |run| {
         let series = view.series(0)?;
-        let parts =
-            stretches.iter().filter_map(|rows| Some((rows, rest.split_off_mut(..rows.len())?)));
-        run.each(parts, |(rows, out)| {
-            visibility::degrees(
-                &series.slice(rows.clone()),
-                &rule.within(rows.clone()),
-                direction,
-                run,
-                out,
-            )
+        // Each task takes the stretches that start within it.
+        let tasks =
+            stretches.chunk_by(|a, b| a.start / TASK == b.start / TASK).filter_map(|task| {
+                Some((task, rest.split_off_mut(..task[task.len() - 1].end - task[0].start)?))
+            });
+        run.each(tasks, |(task, out)| {
+            task.iter().try_for_each(|rows| {
+                let out = &mut out[rows.start - task[0].start..][..rows.len()];
+                let (series, rule) = (series.slice(rows.clone()), rule.within(rows.clone()));
+                visibility::degrees(&series, &rule, direction, run, out)
+            })
         })
     })
+}
+
+/// For each row, the first of its stretch whose time is no earlier than its cutoff.
+#[pyfunction]
+fn earliest_rows<'py>(
+    py: Python<'py>,
+    times: Option<TimeArray<'_>>,
+    cutoffs: Option<TimeArray<'_>>,
+    stretches: PyReadonlyArray2<'_, i64>,
+) -> PyResult<Bound<'py, PyArray1<i64>>> {
+    let (times, cutoffs, stretches) = (clock(&times)?, clock(&cutoffs)?, ranges(&stretches)?);
+    let rows = stretches.last().map_or(0, |rows| rows.end);
+    Ok(PyArray1::from_vec(py, compute(py, rows, |_| times.earliest_rows(&cutoffs, &stretches))?))
 }
 
 /// The sorted edges, unless there are more than `most`.
@@ -175,8 +161,8 @@ fn restored<'py>(py: Python<'py>, samples: Samples<'_>) -> PyResult<Bound<'py, P
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(degrees, module)?)?;
-    module.add_function(wrap_pyfunction!(short_degrees, module)?)?;
     module.add_function(wrap_pyfunction!(stretch_degrees, module)?)?;
+    module.add_function(wrap_pyfunction!(earliest_rows, module)?)?;
     module.add_function(wrap_pyfunction!(edges, module)?)?;
     module.add_function(wrap_pyfunction!(point_downhill, module)?)?;
     module.add_function(wrap_pyfunction!(weigh, module)?)?;

@@ -1,10 +1,11 @@
 //! Streams of one or many series.
 
-use numpy::{PyReadonlyArray1, PyReadwriteArray1};
+use numpy::{PyArray1, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
-use visiplex_visibility::{Series, Stream, Values};
+use pyo3::types::{PyBytes, PyTuple};
+use visiplex_visibility::{Series, Span, Stream, Values};
 
-use crate::arrays::Samples;
+use crate::arrays::{Samples, to_samples};
 use crate::graphs::in_column;
 use crate::options::{RuleOptions, effort};
 use crate::pool::compute;
@@ -26,6 +27,37 @@ impl Streams {
         Ok(Self { streams, effort: effort(&rule, 1) })
     }
 
+    /// Continues streams from what `save` gave.
+    #[staticmethod]
+    fn resume(
+        py: Python<'_>,
+        rule: RuleOptions<'_>,
+        saved: Vec<(Samples<'_>, Bound<'_, PyBytes>)>,
+    ) -> PyResult<Self> {
+        let rule = rule.rule()?;
+        let resume = |(samples, summary): &(Samples, Bound<PyBytes>)| {
+            let (view, summary) = (samples.view()?, summary.as_bytes());
+            compute(py, view.rows(), |_| {
+                Stream::resume(rule.within(0..view.rows()), &view.series(0)?, summary)
+            })
+        };
+        let streams = saved.iter().map(resume).collect::<PyResult<_>>()?;
+        Ok(Self { streams, effort: effort(&rule, 1) })
+    }
+
+    /// The history of each stream, and a summary of the rows that it has dropped.
+    fn save<'py>(&self, py: Python<'py>) -> PyResult<Vec<(Bound<'py, PyTuple>, Vec<u8>)>> {
+        let save = |stream: &Stream| Ok((to_samples(py, stream.history())?, stream.summary()));
+        self.streams.iter().map(save).collect()
+    }
+
+    /// With a span in time, the earliest row that each row that is held may see.
+    #[getter]
+    fn earliest<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<i64>>> {
+        let Span::Since(rows) = &self.streams.first()?.rule().span else { return None };
+        Some(PyArray1::from_slice(py, rows))
+    }
+
     /// The rows taken so far.
     #[getter]
     fn rows(&self) -> usize {
@@ -35,28 +67,31 @@ impl Streams {
     /// The rows still held in memory.
     #[getter]
     fn held(&self) -> usize {
-        self.streams.first().map_or(0, Stream::held)
+        self.streams.first().map_or(0, |stream| stream.history().len())
     }
 
-    /// Fills `out`, which holds zeros, with the past degrees of each column in turn.
+    /// Fills `out`, which holds zeros, with the past degrees of each column of each block in turn.
     /// All the series take their samples, or none does.
     fn push(
         &mut self,
         py: Python<'_>,
-        samples: Samples<'_>,
+        blocks: Vec<Samples<'_>>,
         earliest: Option<PyReadonlyArray1<'_, i64>>,
         mut out: PyReadwriteArray1<'_, i32>,
     ) -> PyResult<()> {
-        let (view, out, before) = (samples.view()?, out.as_slice_mut()?, self.rows());
+        let views = blocks.iter().map(Samples::view).collect::<PyResult<Vec<_>>>()?;
+        let columns = || views.iter().flat_map(|view| (0..view.columns()).map(move |c| (view, c)));
+        let (out, before, count) = (out.as_slice_mut()?, self.rows(), self.streams.len());
         let earliest = earliest.as_ref().map_or(Ok(&[][..]), |rows| rows.as_slice())?;
         // In a dense graph each new sample sees the whole history.
         let effort = out.len().saturating_mul(self.effort * (1 + self.held() / 65536));
-        let streams = self.streams.iter_mut().zip(out.chunks_mut(view.rows().max(1))).enumerate();
+        let streams = self.streams.iter_mut().zip(out.chunks_mut((out.len() / count).max(1)));
         compute(py, effort, |run| {
             // Checked first, since a push may change the type in which a series is held.
-            (0..view.columns())
-                .try_for_each(|c| in_column(&view, c, view.series(c)?.check_finite()))?;
-            run.each(streams, |(column, (stream, out))| {
+            columns().enumerate().try_for_each(|(number, (view, column))| {
+                in_column(number, count, view.series(column)?.check_finite())
+            })?;
+            run.each(streams.zip(columns()), |((stream, out), (view, column))| {
                 stream.push(&view.series(column)?, earliest, run, out)
             })
         })

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use visiplex_runtime::{Result, collected};
+use visiplex_runtime::{Result, collected, filled};
 
 use crate::series::{difference, gather};
 
@@ -50,6 +50,27 @@ impl Clock<'_> {
                 Clock::Dates { ticks: ticks[rows.clone()].into(), months: months[rows].into() }
             }
         }
+    }
+
+    /// For each row, the first of its stretch whose time is no earlier than the row's cutoff.
+    /// The stretches cover the rows in order, and the cutoffs are of the same type as the times.
+    pub fn earliest_rows(&self, cutoffs: &Clock, stretches: &[Range<usize>]) -> Result<Vec<i64>> {
+        let too_early = |earlier: usize, row: usize| match (self, cutoffs) {
+            (Self::Ticks(ticks), Clock::Ticks(cutoffs)) => ticks[earlier] < cutoffs[row],
+            (Self::Real(times), Clock::Real(cutoffs)) => times[earlier] < cutoffs[row],
+            _ => false,
+        };
+        let mut earliest = filled(stretches.last().map_or(0, |rows| rows.end), 0)?;
+        for rows in stretches {
+            let mut first = rows.start;
+            for row in rows.clone() {
+                while first < row && too_early(first, row) {
+                    first += 1;
+                }
+                earliest[row] = first as i64;
+            }
+        }
+        Ok(earliest)
     }
 
     /// The times of some rising rows.

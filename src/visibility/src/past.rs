@@ -4,6 +4,7 @@
 //! of monthly stamps, or narrow the margin of floats. That happens only a few times in a series.
 //! So past degrees come from a few ever shorter prefixes, each read on its own.
 
+use serde::{Deserialize, Serialize};
 use visiplex_runtime::{Result, Run};
 
 use crate::lattice::{Held, Search};
@@ -47,7 +48,9 @@ pub fn degrees(
 }
 
 /// All that the rows of a series decide together about how each is read.
-#[derive(Clone, Debug, Default)]
+///
+/// A saved stream holds its fields, and theirs, in order. To change any is to change that format.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(crate) struct Reading {
     pub search: Search,
     pub resolution: Resolution,

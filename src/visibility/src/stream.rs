@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use visiplex_runtime::{Result, Run, reserve};
+use visiplex_runtime::{Error, Result, Run, reserve};
 
 use crate::degrees::{count_rays, count_tiles};
 use crate::lattice::{Held, LAGS};
@@ -46,14 +46,37 @@ impl Stream {
         }
     }
 
-    /// The rows taken so far.
-    pub fn rows(&self) -> usize {
-        self.dropped + self.history.len()
+    /// Continues a stream from its [`Self::rule`], [`Self::history`] and [`Self::summary`].
+    pub fn resume(rule: Rule<'static>, history: &Series, summary: &[u8]) -> Result<Self> {
+        let damaged = |_| Error::Input("the saved stream is damaged.".into());
+        let (dropped, reading): (_, Option<Reading>) =
+            postcard::from_bytes(summary).map_err(damaged)?;
+        let checkpoint = reading.unwrap_or_default();
+        let mut stream =
+            Self { dropped, reading: checkpoint.clone(), checkpoint, ..Self::new(rule) };
+        stream.history.append(history)?;
+        Ok(stream)
+    }
+
+    /// The rule, with the span counted in the rows that are held.
+    pub fn rule(&self) -> &Rule<'static> {
+        &self.rule
     }
 
     /// The rows still held in memory.
-    pub fn held(&self) -> usize {
-        self.history.len()
+    pub fn history(&self) -> &Series<'static> {
+        &self.history
+    }
+
+    /// What the dropped rows leave behind, in a few kilobytes at most.
+    pub fn summary(&self) -> Vec<u8> {
+        let reading = (self.dropped > 0).then_some(&self.checkpoint);
+        postcard::to_allocvec(&(self.dropped, reading)).expect("every field has a known length")
+    }
+
+    /// The rows taken so far.
+    pub fn rows(&self) -> usize {
+        self.dropped + self.history.len()
     }
 
     /// Appends samples, and writes their past degrees into `out`, which must hold zeros.

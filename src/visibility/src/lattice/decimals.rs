@@ -3,6 +3,8 @@
 //! These steps are known in advance. So they are found from two values, beside any outlier, and
 //! in floats that barely tell them apart, such as cents at 100,000 in 32 bits.
 
+use serde::{Deserialize, Serialize};
+
 use super::Lattice;
 use super::bits::{inherited_rounding, least, lowest_bit, single, spacing};
 use super::scan::{Guess, Outcome};
@@ -26,7 +28,7 @@ pub(super) const SINGLES: u8 = 1;
 pub(super) const COMPUTED: u8 = 2;
 
 /// The fewest decimal places that hold all values so far, in one of the three forms above.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(super) struct Decimals<const FORM: u8> {
     places: i32,
     scale: f64,
@@ -39,7 +41,11 @@ pub(super) struct Decimals<const FORM: u8> {
 }
 
 impl<const FORM: u8> Decimals<FORM> {
+    #[inline(always)]
     pub(super) fn new(firsts: [f64; 2]) -> Option<Self> {
+        if FORM == SINGLES && firsts.map(single) != firsts {
+            return None;
+        }
         // Large floats are whole numbers whatever they stand for.
         let doubtful = firsts.iter().all(|&value| value == 0.0 || spacing(value) > 1.0);
         let too_large = firsts.iter().all(|&value| value == 0.0 || value.abs() > 2.0 * ALL_WHOLE);

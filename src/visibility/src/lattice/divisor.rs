@@ -1,5 +1,7 @@
 //! Lattices of any step: the greatest common divisor of the differences, up to rounding.
 
+use serde::{Deserialize, Serialize};
+
 use super::Lattice;
 use super::bits::{greatest, inherited_rounding, least, single};
 use super::scan::{Guess, Outcome};
@@ -15,7 +17,7 @@ pub(super) const FAR: f64 = 1024.0;
 const VERY_FAR: f64 = (1 << 22) as f64;
 
 /// A common divisor of the values' distances from one of them.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(super) struct Divisor {
     origin: f64,
     /// Steps in one unit.
@@ -93,7 +95,7 @@ fn denominator(ratio: f64, doubt: f64) -> Option<f64> {
 
 /// A divisor that values miss by no more than their own bits show they were rounded. Noise on a
 /// steep line fills all bits, and so is kept.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(super) struct Rounded(pub Divisor);
 
 impl Rounded {

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
 use visiplex_runtime::{Result, Run, pieces};
 
 use super::scan::{CHUNK, Held};
@@ -25,7 +26,7 @@ const LEAST_DIGITS: f64 = 8.0;
 const PATIENCE: usize = 1024;
 
 /// What the times so far are.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub(super) enum Evenness {
     Even,
     /// A rounded grid that lacks some points.
@@ -34,7 +35,7 @@ pub(super) enum Evenness {
 }
 
 /// The even grids that fit the times so far.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(super) struct Grid {
     pub evenness: Evenness,
     /// The last row that changed that.

@@ -13,6 +13,7 @@ mod bits;
 mod decimals;
 mod divisor;
 mod grid;
+mod points;
 mod repeats;
 mod sample;
 mod scan;
@@ -22,6 +23,7 @@ mod values;
 use std::borrow::Cow;
 
 use fearless_simd::dispatch;
+use serde::{Deserialize, Serialize};
 use visiplex_runtime::{Result, Run, filled};
 
 use crate::rule::Kind;
@@ -35,7 +37,7 @@ use values::ValueSearch;
 const BLOCK: usize = 16384;
 
 /// Evenly spaced points, at which values lie up to rounding.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Lattice {
     origin: f64,
     /// Steps in one unit.
@@ -60,7 +62,7 @@ impl Lattice {
 }
 
 /// The search for the lattices of a series that may grow.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(crate) struct Search {
     values: ValueSearch,
     times: TimeSearch,

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use fearless_simd::dispatch;
+use serde::{Deserialize, Serialize};
 use visiplex_runtime::{Run, pieces};
 
 use super::Lattice;
@@ -17,10 +18,10 @@ use super::scan::{CHUNK, Guess, Held, Outcome};
 pub(crate) const LAGS: usize = 3;
 const LOOKED_AT: usize = 1024;
 /// How often a value that misses the lattice may call for a new fit.
-const MOST_MISSES: u8 = 6;
+const MOST_MISSES: u8 = 8;
 
 /// Looks for the first float that recurs. Continuous data has none, and needs no more work.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(super) struct FirstRepeat {
     pub row: Option<usize>,
     unread: Range<usize>,
@@ -56,7 +57,7 @@ fn first_repeat(held: Held, rows: Range<usize>) -> Option<usize> {
 }
 
 /// The lattice of a sample of the first values, which then must hold the others.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(super) struct Repeats {
     sample: Sample,
     /// The lattice, and how far a value may miss it.
@@ -78,7 +79,13 @@ impl Repeats {
     #[inline(always)]
     fn admit(&mut self, value: f64, row: usize) -> Outcome {
         let Some((divisor, error)) = &mut self.fit else { return Outcome::Kept };
-        if divisor.holds(value, *error) { Outcome::Kept } else { divisor.admit(value, *error, row) }
+        if divisor.holds(value, *error) {
+            return Outcome::Kept;
+        }
+        // A finer step may be that of the last bit, and only a new fit can tell.
+        let scale = divisor.lattice().scale;
+        let outcome = divisor.admit(value, *error, row);
+        if divisor.lattice().scale > 1.5 * scale { Outcome::Refuted } else { outcome }
     }
 }
 

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use fearless_simd::dispatch;
+use serde::{Deserialize, Serialize};
 use visiplex_runtime::{Result, Run, pieces};
 
 use crate::series::Series;
@@ -75,7 +76,7 @@ pub(super) trait Guess: Sync {
 }
 
 /// A guess, and how far it has read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(super) struct Scan<G> {
     /// `None` once it is refuted.
     pub guess: Option<G>,

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use fearless_simd::dispatch;
+use serde::{Deserialize, Serialize};
 use visiplex_runtime::{Error, Result, Run, pieces, resize};
 
 use super::Lattice;
@@ -17,7 +18,7 @@ use crate::series::{EXACT_BELOW, Series, Values};
 const BLOCK: usize = 16384;
 
 /// How the natural graph places its samples.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub(super) enum Placing {
     #[default]
     ByTimes,
@@ -28,7 +29,7 @@ pub(super) enum Placing {
 }
 
 /// The search for the lattice of some times.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(super) struct TimeSearch {
     grid: Grid,
     floats: Option<Box<ValueSearch>>,

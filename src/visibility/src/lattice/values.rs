@@ -1,5 +1,7 @@
 //! Chooses among the guesses at the lattice of some floats.
 
+use fearless_simd::dispatch;
+use serde::{Deserialize, Serialize};
 use visiplex_runtime::{Result, Run};
 
 use super::Lattice;
@@ -10,7 +12,7 @@ use super::scan::{Guess, Held, Outcome, Scan};
 use crate::rule::Kind;
 
 /// The guess that all values are equal. The first two that differ start the other guesses.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 struct Constant {
     first: f64,
     second: Option<(usize, f64)>,
@@ -37,7 +39,7 @@ impl Guess for Constant {
 }
 
 /// The search for the lattice of floats. A guess reads rows only once those before it have failed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(super) struct ValueSearch {
     constant: Scan<Constant>,
     doubles: Option<Scan<Decimals<DOUBLES>>>,
@@ -77,7 +79,9 @@ impl Reader<'_> {
         scan: &'g mut Option<Scan<G>>,
         new: impl FnOnce([f64; 2]) -> Option<G>,
     ) -> Result<Option<&'g G>> {
-        let scan = scan.get_or_insert_with(|| Scan::new(new(self.firsts), self.start));
+        let scan = scan.get_or_insert_with(|| {
+            Scan::new(dispatch!(self.run.level, _simd => new(self.firsts)), self.start)
+        });
         let scan = scan.read(self.held, self.run)?;
         self.changed = self.changed.max(scan.changed);
         Ok(scan.guess.as_ref())

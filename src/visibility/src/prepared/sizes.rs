@@ -1,6 +1,7 @@
 //! The largest height and the smallest step, which set the margin of floats.
 
 use fearless_simd::{dispatch, f64x8, prelude::*};
+use serde::{Deserialize, Serialize};
 use visiplex_runtime::{Result, Run, pieces};
 
 use crate::lattice::Held;
@@ -13,7 +14,7 @@ const FINEST_BITS: i32 = 32;
 const TOGETHER: usize = 4 * 64 + 1;
 
 /// The sizes in a stretch of heights. NaN is passed over.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub(super) struct Sizes {
     /// The largest magnitude.
     pub largest: f64,
@@ -120,7 +121,7 @@ impl Sizes {
 }
 
 /// Follows the resolution of values as they arrive.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(crate) struct Resolution {
     pub(super) sizes: Sizes,
     rows: usize,
