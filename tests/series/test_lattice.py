@@ -106,6 +106,7 @@ def random_chain(rng):
     return values, steps, names
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_random_chains_of_arithmetic(kind):
     right = []

@@ -176,7 +176,7 @@ impl Grid {
         // Years of 365 and 366 days are no rounding either.
         let rounded = (digits - digits.round()).abs() <= digits * doubt
             && digits.round() >= least
-            && digits != 365.0;
+            && digits.round() != 365.0;
         let third_length = self.digit.replace(spread).is_some();
         rounded && !third_length && self.narrow((1.0, 0.0)) && self.narrow(before)
     }

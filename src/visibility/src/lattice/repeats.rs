@@ -17,6 +17,8 @@ use super::scan::{CHUNK, Guess, Held, Outcome};
 /// A float must recur within this many rows, somewhere in the first [`LOOKED_AT`].
 pub(crate) const LAGS: usize = 3;
 const LOOKED_AT: usize = 1024;
+/// Rounding grows with the values, but not by more than this many times at once.
+const GROWTH: f64 = 8.0;
 /// How often a value that misses the lattice may call for a new fit.
 const MOST_MISSES: u8 = 8;
 
@@ -82,10 +84,17 @@ impl Repeats {
         if divisor.holds(value, *error) {
             return Outcome::Kept;
         }
-        // A finer step may be that of the last bit, and only a new fit can tell.
-        let scale = divisor.lattice().scale;
-        let outcome = divisor.admit(value, *error, row);
-        if divisor.lattice().scale > 1.5 * scale { Outcome::Refuted } else { outcome }
+        for allowed in [*error, GROWTH * *error] {
+            let mut wider = divisor.clone();
+            let outcome = wider.admit(value, allowed, row);
+            // A finer step may be that of the last bit, and only a new fit can tell.
+            if outcome != Outcome::Refuted && wider.lattice().scale < 1.5 * divisor.lattice().scale
+            {
+                (*divisor, *error) = (wider, allowed);
+                return outcome;
+            }
+        }
+        Outcome::Refuted
     }
 }
 
