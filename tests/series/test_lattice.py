@@ -135,6 +135,11 @@ def test_one_far_outlier(outlier, row, kind):
     assert wrong(few * 0.37, few, kind=kind) == 0
 
 
+def test_subnormal_steps_overflow_nothing():
+    steps = np.array([0, 0, 98, 0, 0, 0, 0, 983, 0])
+    assert wrong(steps * 1e-310, steps, direction="past", penetrable=1) == 0
+
+
 NOISE = np.random.default_rng(3).normal(size=120)
 ROWS = np.arange(120)
 UNTOUCHED = {

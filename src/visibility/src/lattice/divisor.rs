@@ -11,6 +11,8 @@ const MOST_MOVED: f64 = 1.0 / 12.0;
 /// A step is divided only if a value at random would fit the result this rarely.
 const CHANCE: f64 = 1.0 / 64.0;
 const MOST_PARTS: f64 = 65536.0;
+/// Dividing a smaller step could overflow the steps in one unit.
+const LEAST_STEP: f64 = 1e-280;
 /// A value this many steps away may be an outlier.
 pub(super) const FAR: f64 = 1024.0;
 /// From this many steps on, half a step is less than the rounding of a 32-bit float.
@@ -31,7 +33,7 @@ pub(super) struct Divisor {
 impl Divisor {
     pub(super) fn new(origin: f64, step: f64, reach: f64) -> Option<Self> {
         let scale = step.recip();
-        scale.is_normal().then_some(Self { origin, scale, reach, outliers: 0 })
+        (scale.is_normal() && step > LEAST_STEP).then_some(Self { origin, scale, reach, outliers: 0 })
     }
 
     pub(super) fn lattice(&self) -> Lattice {
