@@ -1,5 +1,7 @@
 """Mean degree against value in 100 bins, beside k(x) = 2 - 2·ln(1 - F(x))."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 from plotly.subplots import make_subplots
@@ -9,14 +11,15 @@ import visiplex as vx
 SAMPLES = 200_000
 LEAST_IN_A_BIN = 30
 
+plain = partial(vx.extremes, baseline=None)
 noise = np.random.default_rng(0).random(SAMPLES)
 panels = {
-    "Uniform noise, horizontal graph": vx.extremes(noise, kind="horizontal"),
-    "Uniform noise": vx.extremes(noise),
-    "AR(1), φ = 0.8": vx.extremes(vx.models.ar1(SAMPLES, 0.8, seed=0)),
-    "Fractional noise, H = 0.7": vx.extremes(vx.models.fractional_noise(SAMPLES, 0.7, seed=0)),
-    "Random walk": vx.extremes(vx.models.random_walk(SAMPLES, seed=0)),
-    "Fractional Brownian motion, H = 0.7": vx.extremes(
+    "Uniform noise, horizontal graph": plain(noise, kind="horizontal"),
+    "Uniform noise": plain(noise),
+    "AR(1), φ = 0.8": plain(vx.models.ar1(SAMPLES, 0.8, seed=0)),
+    "Fractional noise, H = 0.7": plain(vx.models.fractional_noise(SAMPLES, 0.7, seed=0)),
+    "Random walk": plain(vx.models.random_walk(SAMPLES, seed=0)),
+    "Fractional Brownian motion, H = 0.7": plain(
         vx.models.fractional_brownian(SAMPLES, 0.7, seed=0)
     ),
 }

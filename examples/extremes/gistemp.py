@@ -7,7 +7,7 @@ import visiplex as vx
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("file", help="GLB.Ts+dSST.csv")
 
-report = vx.extremes(parser.parse_args().file)
+report = vx.extremes(parser.parse_args().file, baseline=None)
 print(report)
 report.write_html("gistemp.html", title="Warm months in the global temperature (data: NASA GISS)")
 

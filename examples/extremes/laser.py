@@ -8,7 +8,14 @@ SAMPLES = 500_000  # 5 µs
 NANOSECONDS = np.arange(SAMPLES) / 100
 
 reports = [
-    vx.extremes(vx.models.laser(SAMPLES, seed=seed), time=NANOSECONDS, peaks=True, sigmas=8, top=20)
+    vx.extremes(
+        vx.models.laser(SAMPLES, seed=seed),
+        time=NANOSECONDS,
+        baseline=None,
+        peaks=True,
+        sigmas=8,
+        top=20,
+    )
     for seed in range(10)
 ]
 print(reports[0])

@@ -7,7 +7,7 @@ import visiplex as vx
 
 STEPS = 10_000
 
-report = vx.extremes(vx.models.random_walk(STEPS, seed=0))
+report = vx.extremes(vx.models.random_walk(STEPS, seed=0), baseline=None)
 print(report)
 report.write_html("random_walk.html", title="A simulated random walk")
 
@@ -17,7 +17,7 @@ models = {
 }
 for name, model in models.items():
     agreement = [
-        vx.extremes(model(seed))
+        vx.extremes(model(seed), baseline=None)
         .samples()
         .select(pl.corr("value", "degree", method="spearman"))
         .item()

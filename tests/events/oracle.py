@@ -2,32 +2,45 @@
 
 from collections import namedtuple
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 
-Event = namedtuple("Event", "start end peak seen")
+import numpy as np
+
+Event = namedtuple("Event", "start end peak seen stretch")
 
 
-def flat_tops(values):
+def unbroken(times):
+    """The stretches of samples that no step of over ten times the upper quartile parts."""
+    steps = np.diff(times)
+    cuts = np.flatnonzero(steps > 10.01 * np.percentile(steps, 75)) + 1 if len(steps) else []
+    return [range(a, b) for a, b in pairwise([0, *cuts, len(times)])]
+
+
+def flat_tops(values, stretch):
     """The first and last sample of each flat stretch that is higher than its neighbours."""
-    flats = [list(flat) for _, flat in groupby(range(len(values)), key=values.__getitem__)]
-    for flat in flats if len(flats) > 1 else []:
-        beside = [at for at in (flat[0] - 1, flat[-1] + 1) if 0 <= at < len(values)]
-        if all(values[at] < values[flat[0]] for at in beside):
-            yield flat[0], flat[-1]
+    flats = [list(flat) for _, flat in groupby(stretch, key=values.__getitem__)]
+    for first, last in [(flat[0], flat[-1]) for flat in flats if len(set(values)) > 1]:
+        if all(values[at] < values[first] for at in (first - 1, last + 1) if at in stretch):
+            yield first, last
 
 
-def all_events(values, edges):
-    """Every event in order of time, from whole-number values and the edges of their graph."""
+def all_events(values, edges, times=None):
+    """Every event in order of time, from whole-number values and their natural graph."""
+    stretches = unbroken(range(len(values)) if times is None else times)
+    return [event for stretch in stretches for event in events_within(values, edges, stretch)]
+
+
+def events_within(values, edges, stretch):
     views, runs = {}, []
-    for first, last in flat_tops(values):
+    for first, last in flat_tops(values, stretch):
         views[first] = {a for a, b in edges if b == first} | {b for a, b in edges if a == last}
         top = values[first]
         level = (top + median(Fraction(values[at]) for at in views[first])) / 2
         if top > level:
-            while first > 0 and level < values[first - 1] <= top:
+            while first - 1 in stretch and level < values[first - 1] <= top:
                 first -= 1
-            while last + 1 < len(values) and level < values[last + 1] <= top:
+            while last + 1 in stretch and level < values[last + 1] <= top:
                 last += 1
             runs.append((first, last))
     merged = []
@@ -37,7 +50,9 @@ def all_events(values, edges):
         else:
             merged.append([start, end])
     peaks = [max((p for p in views if a <= p <= b), key=values.__getitem__) for a, b in merged]
-    return [Event(a, b, peak, views[peak]) for (a, b), peak in zip(merged, peaks, strict=True)]
+    return [
+        Event(a, b, peak, views[peak], stretch) for (a, b), peak in zip(merged, peaks, strict=True)
+    ]
 
 
 def ranks(values, scores):
@@ -59,6 +74,7 @@ def report(values, events, scores, top):
     def is_echo(event):
         return any(
             values[other.peak] >= values[event.peak]
+            and other.stretch == event.stretch
             and 2 * len(other.seen & event.seen) > len(event.seen)
             and lowest not in values[min(event.peak, other.peak) : max(event.peak, other.peak)]
             for other in listed

@@ -22,7 +22,7 @@ def test_events_are_drawn_at_their_own_clock_time_and_labels_stay_apart(show):
     values = vx.models.ar1(len(times), seed=1)
     result = vx.extremes(values, time=times.dt.replace_time_zone("Asia/Tokyo"), tail="both")
     page = show(result)
-    record = page.locator("#figure-1").evaluate("f => f.calcdata[1][0].x")
+    record = page.locator("#figure-1").evaluate("f => f.calcdata[2][0].x")
     assert record in times.gather([values.argmax(), values.argmin()]).dt.epoch("ms")
     assert page.locator("#figure-1 .xy .trace:not(:has(.textpoint)) .point").count() == len(
         result.events

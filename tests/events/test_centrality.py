@@ -24,7 +24,7 @@ def test_centralities(measure, peaks):
 
 
 def test_events_follow_the_centrality():
-    report, heights = vx.extremes(WALK, rank_by="closeness", top=4), WALK.tolist()
+    report, heights = vx.extremes(WALK, rank_by="closeness", top=4, baseline=None), WALK.tolist()
     scores = dict(report.ranks.select("index", "centrality").rows())
     events = oracle.all_events(heights, vx.graph(WALK).edges.tolist())
     degrees = vx.degrees(WALK)
@@ -32,6 +32,12 @@ def test_events_follow_the_centrality():
         (event.peak, scores[hub], degrees[event.start : event.end + 1].max())
         for event, hub, _ in oracle.report(heights, events, scores, 4)
     ]
+
+
+def test_the_global_generator_is_left_alone():
+    before = np.random.get_state()  # noqa: NPY002
+    vx.extremes(np.tile(WALK, 3), rank_by="subgraph")
+    np.testing.assert_equal(np.random.get_state(), before)  # noqa: NPY002
 
 
 def test_rounding_breaks_no_tie():

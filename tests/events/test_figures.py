@@ -38,6 +38,26 @@ def test_ranks_and_thresholds_are_those_of_the_result(peaks):
     assert trace(figure, "mean + 3σ").y[0] == result.thresholds["threshold"][0]
 
 
+def test_the_baseline_and_each_events_extent_are_drawn():
+    result = vx.extremes(np.linspace(0, 9, 1500) ** 2 + vx.models.ar1(1500, 0.5, seed=0))
+    figure = result.plot()
+    assert list(trace(figure, "baseline").y) == result.samples()["baseline"].to_list()
+    bands = trace(figure, "start to end").x
+    assert set(zip(bands[::6], bands[2::6], strict=True)) == set(
+        result.events["start", "end"].rows()
+    )
+    with pytest.raises(vx.InputError, match="no return levels: the series has a trend"):
+        result.plot_return_levels()
+
+
+def test_return_levels_are_drawn_with_their_peaks():
+    result = vx.extremes(np.random.default_rng(0).gumbel(size=5000))
+    figure = result.plot_return_levels()
+    curve = trace(figure, "return level")
+    assert list(curve.y) == pytest.approx(result.return_levels(curve.x)["level"].to_list())
+    assert sorted(trace(figure, "observed peaks").y) == sorted(result.exceedances["value"])
+
+
 def test_many_series_are_cut_short_or_chosen(walks):
     result = vx.extremes(walks("abcdefgh"), value=list("abcdefgh"))
     assert "first 6 of 8 series" in notes(result.plot())

@@ -33,13 +33,32 @@ def dates(frame):
 )
 def test_leading_degrees(data, file, leaders):
     value = "Rainfall amount (millimetres)" if "rain" in file else None
-    report = vx.extremes(data / "climate" / file, value=value)
+    report = vx.extremes(data / "climate" / file, value=value, baseline=None)
     ranks = report.ranks.head(len(leaders))
     assert [day[: len(when)] for day, when in zip(dates(ranks), leaders, strict=True)] == list(
         leaders
     )
     assert ranks["degree"].to_list() == list(leaders.values())
     assert report.events["degree"][: len(leaders)].to_list() == list(leaders.values())
+
+
+@pytest.mark.parametrize("file", ["nino34.long.anom.csv", "rain_sydney.csv", None])
+def test_the_baseline_leaves_steady_records_alone(data, file):
+    source = data / "climate" / file if file else vx.models.laser(200_000, seed=0)
+    value = "Rainfall amount (millimetres)" if file and "rain" in file else None
+    auto, plain = (vx.extremes(source, value=value, baseline=it).events for it in ("auto", None))
+    assert auto.head(10).equals(plain.head(10))
+
+
+@pytest.mark.parametrize("kind", ["natural", "horizontal"])
+def test_each_storm_at_sea_is_listed_once(data, kind):
+    report = vx.extremes(
+        data / "climate/waves_hourly.txt", value="significant wave height (m)", kind=kind
+    )
+    leaders = report.events.head(10)
+    assert leaders["value"].min() > 2.5  # The mean is under 1.
+    assert leaders["time"].sort().diff().dt.total_hours().min() > 48
+    assert list(report.missing.values()) == [4867]
 
 
 def test_each_great_el_nino_is_listed_once(data):
@@ -54,6 +73,7 @@ def test_each_great_el_nino_is_listed_once(data):
 
 def test_warm_months_are_found_under_the_warming(data):
     events = vx.extremes(data / "climate" / "GLB.Ts+dSST.csv").events
+    assert "1990-03-01" in dates(events)[:2]
     scopes = dict(zip(dates(events), events["scope"], strict=True))
     assert [scopes[day] for day in ("1990-03-01", "1939-12-01", "2023-09-01")] == [
         "local",
@@ -82,4 +102,7 @@ def test_rogue_pulses_lead_the_graph_of_peaks():
 
 def test_planted_spikes_lead_a_warming_record():
     record = vx.models.warming(seed=0)
-    assert set(vx.extremes(record).events["time"][:8]) == set(record.filter("spike")["time"])
+    events, planted = vx.extremes(record).events, set(record.filter("spike")["time"])
+    assert (
+        set(events["time"][:8]) == set(events.filter(pl.col("p_value") <= 0.05)["time"]) == planted
+    )

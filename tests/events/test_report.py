@@ -22,7 +22,7 @@ GAPPY = WIDE["a"].scatter([0, 5, 6, 400], None)
 @pytest.mark.parametrize("tail", ["high", "low"])
 @pytest.mark.parametrize("peaks", [False, True])
 def test_ranks_follow_their_definition_sorted_or_not(tail, peaks):
-    report = vx.extremes(GAPPY, tail=tail, peaks=peaks)
+    report = vx.extremes(GAPPY, tail=tail, peaks=peaks, baseline=None)
     heights = (GAPPY if tail == "high" else -GAPPY).to_list()
     degrees = dict(report.samples().drop_nulls("degree").select("index", "degree").rows())
     by_degree, by_height = (
@@ -158,7 +158,7 @@ def test_a_report_says_what_it_used():
     [
         (WIDE, {}, "any of 'a', 'b'"),
         ([np.nan, np.nan], {}, "all 2 values of 'value' are missing"),
-        (WIDE.with_columns(b=None), {"value": ["a", "b"]}, "values of 'b' are missing"),
+        ([1, 2], {"baseline": "none"}, "baseline must be"),
         ([1, np.inf], {}, "inf at row 1"),
         ([1, 2], {"top": 0}, "top must be"),
         ([1, 2], {"tail": "upper"}, "tail must be"),

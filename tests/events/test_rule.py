@@ -15,12 +15,14 @@ EVERY_EVENT = {"percentile": 0, "block": 1}
 
 
 def expected(
-    values, times, edges, top=10, peaks=False, direction="both", every=None, kind="natural"
+    values, times, edges, natural, top=10, peaks=False, direction="both", every=None, kind="natural"
 ):
-    """The report's fields, from values with none missing and their edges."""
+    """The report's fields, from values with none missing, their edges and the natural ones."""
     count, links, nodes = len(values), edges, range(len(values))
     if peaks:
-        nodes = [first for first, last in oracle.flat_tops(values) if first and last < count - 1]
+        nodes = [
+            first for first, last in oracle.flat_tops(values, nodes) if first and last < count - 1
+        ]
         only_peaks = [value if at in nodes else None for at, value in enumerate(values)]
         links = oracles.edges(only_peaks, times, kind)
     degrees = oracles.degrees_of(links, count, direction)
@@ -30,7 +32,7 @@ def expected(
         oracle.ranks(values, dict.fromkeys(nodes, 0)),
     )
     windows = {}
-    for event in oracle.all_events(values, edges):
+    for event in oracle.all_events(values, natural, times):
         windows.setdefault(every and every(event.peak), []).append(event)
     return [
         (
@@ -83,10 +85,12 @@ def test_small_series_with_ties_and_gaps(rows, uneven, scale, tail, every, optio
     clock = [times[row] for row in present]
     edges = oracles.edges(heights, clock, options["kind"])
     window = every and (lambda at: present[at] // every)
-    wanted = expected(heights, clock, edges, every=window, **options)
+    wanted = expected(
+        heights, clock, edges, oracles.edges(heights, clock, "natural"), every=window, **options
+    )
 
     frame = pl.DataFrame({"time": times, "x": values}).with_columns(pl.col("x") * scale)
-    report = vx.extremes(frame, tail=tail, every=every, spacing="time", **options)
+    report = vx.extremes(frame, tail=tail, every=every, spacing="time", baseline=None, **options)
     assert report.events.select(FIELDS).rows() == [(present[at], *rest) for at, *rest in wanted]
 
 
@@ -109,11 +113,11 @@ def shapes():
 @pytest.mark.parametrize("values", [pytest.param(values, id=name) for name, values in shapes()])
 def test_long_series(values, kind):
     heights, times = values.tolist(), range(len(values))
-    edges = vx.graph(values, kind=kind).edges.tolist()
+    edges, natural = (vx.graph(values, kind=it).edges.tolist() for it in (kind, "natural"))
     for top in (1, 10, 10**6):
-        report = vx.extremes(values, kind=kind, top=top, **EVERY_EVENT)
-        assert report.events.select(FIELDS).rows() == expected(heights, times, edges, top)
-    every_event = [event[:3] for event in oracle.all_events(heights, edges)]
+        report = vx.extremes(values, kind=kind, top=top, baseline=None, **EVERY_EVENT)
+        assert report.events.select(FIELDS).rows() == expected(heights, times, edges, natural, top)
+    every_event = [event[:3] for event in oracle.all_events(heights, natural)]
     assert report.comparison.select("start", "end", "index").rows() == every_event
 
 
@@ -153,6 +157,15 @@ def test_units_never_change_the_events(values, tail):
         ).rows()
 
     assert findings(values) == findings(TICKS)
+
+
+@pytest.mark.parametrize("change", [lambda x: x / 10 + 273.15, lambda x: (x - x.mean()) / x.std()])
+def test_units_never_change_the_baseline_or_the_p_values(change):
+    at = np.arange(2000)
+    counts = at**2 // 20_000 + at % 12 + np.random.default_rng(0).poisson(9, 2000)
+    whole, changed = (vx.extremes(values).events for values in (counts, change(counts)))
+    assert changed.select(FIELDS).equals(whole.select(FIELDS))
+    assert changed["p_value"].to_list() == pytest.approx(whole["p_value"].to_list())
 
 
 @pytest.mark.parametrize(
@@ -196,4 +209,4 @@ def test_a_flat_series_has_no_events(values, options):
     assert report.ranks.height == (0 if "peaks" in options else 2 * len(values))
     assert report.samples(tail="low").height == len(values)
     assert report.degree_curve(tail="low").height <= 1
-    assert repr(report).startswith("0 high and low events")
+    assert repr(report).startswith("No event was found.\n0 high and low events")

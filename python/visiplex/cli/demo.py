@@ -43,7 +43,9 @@ def _warming(report: Path, seed: int) -> None:
         record.select("time", planted="spike"), on="time", maintain_order="left"
     )
     print("Which values are extreme, even under a trend?")
-    print(f"A simulated warming record, with {record['spike'].sum()} planted spikes:\n")
-    show(events.select("time", "value", "degree", "degree_rank", "height_rank", "scope", "planted"))
+    print(f"A simulated warming record, with {record['spike'].sum()} planted spikes.")
+    print(" ".join([*study._verdict(), *study.notes[:1]]), end="\n\n")
+    p_value = pl.col("p_value").round(4)
+    show(events.select("time", "value", "degree", "height_rank", p_value, "planted"))
     study.write_html(report, title="A simulated warming record: which months are extreme?")
     print(f"Report: {report}")

@@ -1,14 +1,14 @@
 """Centralities other than the degree, from rustworkx and SciPy."""
 
-import os
-import pickle
-import subprocess
-import sys
-
 import numpy as np
 from numpy.typing import NDArray
 
+from visiplex import _core
+from visiplex.base import limits
 from visiplex.base.errors import InputError
+from visiplex.base.helper import in_helper
+from visiplex.inputs.table import Samples
+from visiplex.series.rule import Kind, rule_of
 
 # The work grows as nodes × edges. At these limits it takes a few minutes.
 MOST_WORK = {"betweenness": 2 * 10**10, "closeness": 2 * 10**10, "subgraph": 10**9}
@@ -32,22 +32,22 @@ def check_work(measure: str, nodes: int, edges: int) -> None:
     )
 
 
-def centrality(measure: str, nodes: int, edges: NDArray[np.integer]) -> NDArray[np.float64]:
-    """Return each node's betweenness, closeness or subgraph centrality."""
+def centralities_of(
+    samples: Samples, degrees: NDArray[np.int32], kind: Kind, measure: str
+) -> NDArray[np.float64]:
+    """Each row's betweenness, closeness or subgraph centrality. NaN where its degree is -1."""
+    rows = np.flatnonzero(degrees >= 0)
+    check_work(measure, len(rows), int(degrees[rows].sum(dtype=np.int64)) // 2)
+    edges = np.searchsorted(rows, _core.edges(samples, rule_of(kind), limits.EDGES))
+    centralities = np.full(len(degrees), np.nan)
     if measure == "subgraph":
-        return _closed_walks(nodes, edges)
-    if nodes * len(edges) <= BRIEF_WORK:
-        return _shortest_paths(measure, nodes, edges, threads=False)
-    # rustworkx cannot be interrupted, but a process of its own can be ended.
-    child = subprocess.run(
-        [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"],
-        input=pickle.dumps((measure, nodes, edges)),
-        capture_output=True,
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-    )
-    if child.returncode:
-        raise RuntimeError(f"Computing {measure} failed: {child.stderr.decode(errors='replace')}")
-    return np.frombuffer(child.stdout)
+        centralities[rows] = _closed_walks(len(rows), edges)
+    elif len(rows) * len(edges) <= BRIEF_WORK:
+        centralities[rows] = _shortest_paths(measure, len(rows), edges, False)
+    else:
+        # rustworkx cannot be interrupted, but a process of its own can be ended.
+        centralities[rows] = in_helper(_shortest_paths, measure, len(rows), edges, True)
+    return centralities
 
 
 def as_scores(centralities: NDArray[np.float64]) -> NDArray[np.int32]:
@@ -60,7 +60,7 @@ def as_scores(centralities: NDArray[np.float64]) -> NDArray[np.int32]:
 
 
 def _shortest_paths(
-    measure: str, nodes: int, edges: NDArray[np.integer], *, threads: bool
+    measure: str, nodes: int, edges: NDArray[np.integer], threads: bool
 ) -> NDArray[np.float64]:
     import rustworkx
 
@@ -73,20 +73,23 @@ def _shortest_paths(
     return np.array([found[node] for node in range(nodes)], np.float64)
 
 
-def _serve() -> None:
-    job = pickle.load(sys.stdin.buffer)
-    sys.stdout.buffer.write(_shortest_paths(*job, threads=True).tobytes())
-
-
 def _closed_walks(nodes: int, edges: NDArray[np.integer]) -> NDArray[np.float64]:
-    """The diagonal of e^A, as the squared columns of e^(A/2), a few at a time."""
+    """The diagonal of e^A, as the squared columns of e^(A/2), a few at a time.
+
+    No term of the Taylor series is negative, so nothing cancels. SciPy's `expm_multiply` would
+    draw from NumPy's global generator.
+    """
     from scipy.sparse import coo_array
-    from scipy.sparse.linalg import expm_multiply
 
     upper = coo_array((np.full(len(edges), 0.5), edges.T), shape=(nodes, nodes))
     half = (upper + upper.T).tocsr()
     walks = np.empty(nodes)
     for first in range(0, nodes, 64):
-        columns = np.eye(nodes, min(64, nodes - first), -first)
-        walks[first : first + 64] = np.square(expm_multiply(half, columns)).sum(axis=0)
+        term = np.eye(nodes, min(64, nodes - first), -first)
+        total, power = term.copy(), 0
+        while (term.max(axis=0) > 1e-17 * total.max(axis=0)).any():
+            power += 1
+            term = half @ term / power
+            total += term
+        walks[first : first + 64] = np.square(total).sum(axis=0)
     return walks

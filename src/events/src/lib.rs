@@ -1,33 +1,46 @@
-//! Groups the samples of a series into events, and lists the leading ones. Knows no Python.
+//! The extreme events of a series. Knows no Python, and only high extremes: to find low ones, the
+//! caller turns the series over.
 //!
-//! A peak's *run* is the stretch around it that is no higher than it, and above the level halfway
-//! between it and the median of what it sees. Runs that share a sample are one *event*. Only the
-//! runs that could touch an event of interest are ever computed, and no edge list is kept.
+//! [`study`] goes through these modules in turn:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `record`, `timeline` | The samples that are present, and their long gaps |
+//! | `baseline` | The trend, level shifts, seasons and spread that are clearly there |
+//! | `graph`, `scores`, `ranking` | Degrees of what is left, and the order of the samples |
+//! | `sight`, `grouping`, `queue`, `leaders` | Samples into events, and the events that are listed |
+//! | `significance`, `returns` | Each event's p-value and return period |
+//! | `classical` | The usual thresholds, for comparison |
+//!
+//! A *row* is a place in the caller's series. A *sample* is numbered among the rows with a value.
 
-mod echoes;
-mod height;
+mod baseline;
+mod classical;
+mod detail;
+mod graph;
+mod grouping;
 mod leaders;
-mod peaks;
+mod options;
+mod pareto;
+mod queue;
 mod ranking;
-mod relief;
-mod runs;
-mod terrain;
+mod record;
+mod returns;
+mod scores;
+mod sight;
+mod significance;
+mod stats;
+mod study;
+mod timeline;
 
-pub use height::Height;
-pub use leaders::{Listed, leaders};
-pub use peaks::peaks;
+pub use baseline::{Components, fit_cycles, subtract_cycles};
+pub use classical::Threshold;
+pub use detail::{Detail, ReturnLevels, detail, return_levels};
+pub use grouping::inner_peaks;
+pub use options::{Calendar, Input, Options, Separation, Units};
 pub use ranking::Ranking;
-pub use runs::{Event, Events};
-pub use terrain::Sight;
-
-/// Which way to look from a sample.
-#[derive(Clone, Copy)]
-pub enum Side {
-    /// To earlier samples.
-    Before,
-    /// To later samples.
-    After,
-}
+pub use returns::{Obstacle, ReturnLevel};
+pub use study::{EventRow, Summary, study};
 
 type Span = std::ops::Range<usize>;
 
@@ -35,4 +48,11 @@ type Span = std::ops::Range<usize>;
 fn zeros<T: bytemuck::Zeroable>(len: usize) -> visiplex_runtime::Result<Vec<T>> {
     let refused = |()| visiplex_runtime::Error::Memory(len * size_of::<T>());
     bytemuck::try_zeroed_vec(len).map_err(refused)
+}
+
+/// Like `Vec::push`, but a lack of memory is an error instead of an abort.
+fn push<T>(vector: &mut Vec<T>, item: T) -> visiplex_runtime::Result<()> {
+    visiplex_runtime::reserve(vector, 1)?;
+    vector.push(item);
+    Ok(())
 }

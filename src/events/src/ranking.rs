@@ -2,56 +2,54 @@
 
 use std::cmp::{Ordering, Reverse};
 
-use visiplex_runtime::{Result, Run, collected, pieces};
-
-use crate::Height;
+use visiplex_runtime::{Result, Run, collected, filled, pieces};
 
 const SAMPLES_PER_TASK: usize = 1 << 18;
 
-/// A sample's standing. The greater key ranks first.
+/// What a sample is ranked by. The greater key ranks first.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Key<H> {
+pub(crate) struct Key {
     score: i32,
-    height: H,
+    height: f64,
     at: u32,
 }
 
-impl<H> Key<H> {
+impl Key {
     pub fn sample(&self) -> usize {
         self.at as usize
     }
 }
 
-impl<H: Height> Ord for Key<H> {
+impl Ord for Key {
     fn cmp(&self, other: &Self) -> Ordering {
         let by_height = || self.height.partial_cmp(&other.height).unwrap_or(Ordering::Equal);
         self.score.cmp(&other.score).then_with(by_height).then_with(|| other.at.cmp(&self.at))
     }
 }
 
-impl<H: Height> PartialOrd for Key<H> {
+impl PartialOrd for Key {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl<H: Height> Eq for Key<H> {}
+impl Eq for Key {}
 
 /// Orders the samples of a series.
 #[derive(Clone, Copy)]
-pub struct Ranking<'a, H> {
+pub struct Ranking<'a> {
     /// One for each sample.
-    pub heights: &'a [H],
+    pub heights: &'a [f64],
     /// One for each sample, negative if it is no node. With none, height alone decides.
     pub scores: Option<&'a [i32]>,
 }
 
-impl<'a, H: Height> Ranking<'a, H> {
-    pub(crate) fn by_height(heights: &'a [H]) -> Self {
+impl<'a> Ranking<'a> {
+    pub(crate) fn by_height(heights: &'a [f64]) -> Self {
         Self { heights, scores: None }
     }
 
-    pub(crate) fn key(&self, at: usize) -> Key<H> {
+    pub(crate) fn key(&self, at: usize) -> Key {
         Key {
             score: self.scores.map_or(0, |scores| scores[at]),
             height: self.heights[at],
@@ -60,11 +58,11 @@ impl<'a, H: Height> Ranking<'a, H> {
     }
 
     /// The node that ranks first among some rising samples.
-    pub fn best(&self, samples: impl Iterator<Item = usize>) -> Option<usize> {
+    pub(crate) fn best(&self, samples: impl Iterator<Item = usize>) -> Option<usize> {
         let mut keys = samples.map(|at| self.key(at));
         let mut best = keys.next()?;
         for key in keys {
-            // Most samples fail on their score, and the rest on their height, with no more ado.
+            // Quicker than `Ord`, since most samples lose on their score alone.
             if key.score >= best.score && (key.score > best.score || key.height > best.height) {
                 best = key;
             }
@@ -82,16 +80,21 @@ impl<'a, H: Height> Ranking<'a, H> {
 
     /// The ranks of a few samples, from 1, without sorting the rest.
     pub fn ranks(&self, chosen: &[usize], run: Run) -> Result<Vec<u32>> {
-        let mut keys: Vec<_> = chosen.iter().map(|&at| self.key(at)).collect();
+        let mut keys = collected(chosen.iter().map(|&at| self.key(at)))?;
         keys.sort_unstable_by_key(|&key| Reverse(key));
         let Some(&weakest) = keys.last() else { return Ok(Vec::new()) };
-        let place = |key: Key<H>| keys.partition_point(|&other| other > key);
+        let place = |key: Key| keys.partition_point(|&other| other > key);
 
         let step = SAMPLES_PER_TASK.max(16 * keys.len());
         let tallies = run.map(pieces(0..self.heights.len(), step), |piece| {
-            let mut tally = vec![0; keys.len()];
+            let mut tally = filled(keys.len(), 0)?;
             let mut last = 0;
-            for key in piece.map(|at| self.key(at)).filter(|&key| key >= weakest) {
+            let may_count = |key: &Key| {
+                key.score > weakest.score
+                    || (key.score == weakest.score && key.height >= weakest.height)
+            };
+            for key in piece.map(|at| self.key(at)).filter(may_count).filter(|&key| key >= weakest)
+            {
                 // Neighbours in time tend to be neighbours in rank.
                 if key < keys[last] || (last > 0 && key >= keys[last - 1]) {
                     last = place(key);
@@ -105,13 +108,13 @@ impl<'a, H: Height> Ranking<'a, H> {
             so_far += tallies.iter().map(|tally| tally[place]).sum::<u32>();
             so_far
         };
-        let ranks: Vec<_> = (0..keys.len()).map(rank).collect();
-        Ok(chosen.iter().map(|&at| ranks[place(self.key(at))]).collect())
+        let ranks = collected((0..keys.len()).map(rank))?;
+        collected(chosen.iter().map(|&at| ranks[place(self.key(at))]))
     }
 }
 
 /// Halves the work until it is brief, so that threads can share it and Ctrl-C can stop it.
-fn sort<H: Height>(keys: &mut [Key<H>], run: Run) -> Result<()> {
+fn sort(keys: &mut [Key], run: Run) -> Result<()> {
     if keys.len() <= SAMPLES_PER_TASK {
         keys.sort_unstable();
         return Ok(());

@@ -2,14 +2,14 @@
 
 use visiplex_runtime::{Result, resize};
 
-use crate::zeros;
+use crate::{push, zeros};
 
 /// For each sample, the listed peaks that see it, as linked lists in one array.
-pub(crate) struct Views {
+pub(crate) struct Sightings {
     peaks: Vec<usize>,
     /// Each sample's latest sighting, counted from 1.
     latest: Vec<u32>,
-    sightings: Vec<Sighting>,
+    entries: Vec<Sighting>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -21,41 +21,40 @@ struct Sighting {
     earlier: u32,
 }
 
-impl Views {
+impl Sightings {
     pub fn new(samples: usize) -> Result<Self> {
-        Ok(Self { peaks: Vec::new(), latest: zeros(samples)?, sightings: Vec::new() })
+        Ok(Self { peaks: Vec::new(), latest: zeros(samples)?, entries: Vec::new() })
     }
 
     pub fn add(&mut self, peak: usize, view: &[usize]) -> Result<()> {
-        let (viewer, first) = (self.peaks.len() as u32, self.sightings.len());
-        resize(&mut self.sightings, first + view.len(), Sighting::default())?;
+        let (viewer, first) = (self.peaks.len() as u32, self.entries.len());
+        resize(&mut self.entries, first + view.len(), Sighting::default())?;
         for (at, &sample) in (first..).zip(view) {
             let earlier = std::mem::replace(&mut self.latest[sample], at as u32 + 1);
-            self.sightings[at] = Sighting { viewer, sample: sample as u32, earlier };
+            self.entries[at] = Sighting { viewer, sample: sample as u32, earlier };
         }
-        self.peaks.push(peak);
-        Ok(())
+        push(&mut self.peaks, peak)
     }
 
     /// The listed peaks that see more than half of a view.
-    pub fn overlooking(&self, view: &[usize]) -> Vec<usize> {
-        let (mut shared, mut found) = (vec![0u32; self.peaks.len()], Vec::new());
+    pub fn sharing(&self, view: &[usize]) -> Result<Vec<usize>> {
+        let (mut shared, mut found) = (zeros::<u32>(self.peaks.len())?, Vec::new());
         for &sample in view {
             let mut next = self.latest[sample];
             while next > 0 {
-                let Sighting { viewer, earlier, .. } = self.sightings[next as usize - 1];
+                let Sighting { viewer, earlier, .. } = self.entries[next as usize - 1];
                 let count = &mut shared[viewer as usize];
                 if *count as usize == view.len() / 2 {
-                    found.push(self.peaks[viewer as usize]);
+                    push(&mut found, self.peaks[viewer as usize])?;
                 }
                 (*count, next) = (*count + 1, earlier);
             }
         }
-        found
+        Ok(found)
     }
 
     pub fn clear(&mut self) {
         self.peaks.clear();
-        self.sightings.drain(..).for_each(|sighting| self.latest[sighting.sample as usize] = 0);
+        self.entries.drain(..).for_each(|sighting| self.latest[sighting.sample as usize] = 0);
     }
 }
