@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 
@@ -39,7 +40,6 @@ def reads(monkeypatch):
     monkeypatch.setattr(parts, "_SMALL", 0)
     monkeypatch.setattr(parts.Query, "read", counted)
     monkeypatch.setattr(parts, "_VALUES_A_BATCH", 1000)
-    monkeypatch.setattr("visiplex.layers.study._VALUES_A_BATCH", 1000, raising=False)
     return heights
 
 
@@ -81,6 +81,15 @@ def test_a_few_windows_are_read_at_a_time(form, reads, tmp_path):
     assert max(reads) <= 201
 
 
+@pytest.mark.parametrize("frame", [WIDE, LONG], ids=["wide", "long"])
+def test_bars_and_steps_are_read_in_parts(frame, reads):
+    options = {"resample": "2d", "transform": "log_return", "every": "1q"}
+    found, expected = (vx.snapshots(data, **options) for data in (frame.lazy(), frame))
+    assert found.summary.equals(expected.summary)
+    assert found.missing == expected.missing
+    assert len(reads) > 2
+
+
 def test_windows_of_rows_are_read_in_parts(reads):
     frame = WIDE.drop("time")
     assert vx.snapshots(frame.lazy(), every=70).summary.equals(
@@ -115,22 +124,22 @@ def test_a_dask_cluster_that_loses_a_worker(tmp_path, run):
     path, marker = tmp_path / "prices.parquet", tmp_path / "killed"
     WIDE.write_parquet(path)
 
-    def die_once(function, task):
-        assert isinstance(task.part, parts.Query), "workers read their own windows"
+    def die_once(function, *arguments):
+        assert b"Query" in pickle.dumps(arguments), "workers read their own windows"
         if not marker.exists():
             marker.touch()
             os.kill(os.getpid(), signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
-        return function(task)
+        return function(*arguments)
 
     class Sabotaged(Executor):
         submitted = 0
 
-        def submit(self, function, task):
+        def submit(self, function, *arguments):
             self.submitted += 1
             return (
-                inner.submit(die_once, function, task)
+                inner.submit(die_once, function, *arguments)
                 if self.submitted == 9
-                else inner.submit(function, task)
+                else inner.submit(function, *arguments)
             )
 
     addresses = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}

@@ -169,10 +169,6 @@ def _is_searchable(dtype: pl.DataType) -> bool:
     return dtype.is_temporal() or dtype.is_float() or (dtype.is_integer() and dtype != pl.Int128)
 
 
-def on_disk(data: Any, *, even_if_small: bool, **keywords: Any) -> Parts:
-    return open_parts(data, for_workers=even_if_small, **keywords)
-
-
 def batches(bounds: NDArray[np.int64], rows_each: int, windows_each: int) -> list[slice]:
     """Runs of windows that together span about `rows_each` rows, and at least one window."""
     runs, first = [], 0
