@@ -151,6 +151,19 @@ def test_a_row_a_year_becomes_a_row_a_month(load_text):
     assert loaded.notes == ("Columns that are not months were left out: 'Annual'.",)
 
 
+def test_the_year_may_follow_its_months(columns):
+    text = "Dec,Nov,Oct,Sep,Aug,Jul,Jun,May,Apr,Mar,Feb,Jan,Year\n12,11,10,9,8,7,6,5,4,3,2,1,2000\n"
+    assert columns(text)["value"] == list(range(1, 13))
+
+
+def test_a_name_may_start_like_compressed_data(columns):
+    assert columns("x^2,y\n1,2\n") == {"x^2": [1], "y": [2]}
+
+
+def test_a_title_of_two_words_is_no_header_over_tabs(columns):
+    assert list(columns("My data\n" + ROWS.replace(",", "\t"))) == ["column_1", "column_2"]
+
+
 def test_dashes_under_the_header(columns):
     assert columns("a b\n--- ---\n1 2\n3 4\n") == {"a": [1, 3], "b": [2, 4]}
     assert columns("a,b\n-,-\n1,-\n3,4\n") == {"a": [None, 1, 3], "b": [None, None, 4]}

@@ -102,3 +102,11 @@ def test_periods_are_their_first_moments(tmp_path, frequency):
     pd.DataFrame({"v": [1, 2, 3]}, index=periods).to_parquet(tmp_path / "a.parquet")
     times = read(tmp_path / "a.parquet").to_series()
     assert times.cast(pl.Datetime).to_list() == list(periods.start_time)
+
+
+def test_a_folder_above_the_data_changes_no_column(tmp_path):
+    (folder := tmp_path / "v=7" / "data" / "site=a").mkdir(parents=True)
+    pl.DataFrame({"v": [1, 2], "*": [3, 4]}).write_parquet(folder / "a.parquet")
+    assert read(folder).rows() == [(1, 3), (2, 4)]
+    with pytest.raises(InputError, match="folder above"):
+        read(folder.parent)

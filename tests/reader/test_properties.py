@@ -61,7 +61,9 @@ def test_any_dialect_reads_back(load_text, table):
 
 @given(st.lists(st.floats(-90, 90), min_size=1), st.sampled_from(["{!r}", "{:.17e}"]))
 def test_floats_read_back_exactly(columns, values, spelling):
-    assert columns("v\n" + "\n".join(map(spelling.format, values))) == {"v": values}
+    assert columns("v\n" + "\n".join(map(spelling.format, values)), guess_codes=False) == {
+        "v": values
+    }
 
 
 def binary_files():

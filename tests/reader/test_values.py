@@ -152,3 +152,4 @@ def test_flags_and_codes_beside_the_values(columns):
 
 def test_a_no_break_space_makes_no_second_label(columns):
     assert set(columns("site,v\nNew York,1\nNew\xa0York,2\n")["site"]) == {"New York"}
+    assert set(columns("site,v\nZürich,1\nZu\u0308rich,2\n")["site"]) == {"Zürich"}

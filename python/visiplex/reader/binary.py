@@ -1,4 +1,4 @@
-"""Parquet, Arrow and NumPy files, whose columns come with types."""
+"""Formats other than text: Parquet, Arrow, NumPy and workbooks."""
 
 import base64
 import io
@@ -6,16 +6,17 @@ import json
 import os
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from visiplex.base.errors import InputError
-from visiplex.reader.names import calendar_part, dated_columns, is_time_name, unnamed
+from visiplex.base.errors import InputError, check_count, import_extra, listing
+from visiplex.reader.dates import in_zone, minutes_east
+from visiplex.reader.names import calendar_part, dated_columns, is_time_name, matching, unnamed
 from visiplex.reader.spellings import match_stamp
-from visiplex.reader.zones import in_zone, minutes_east
 
 _ANY_ZONE = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR"
 # The frequencies of pandas' periods, as units of Polars.
@@ -43,13 +44,15 @@ def _scan(root: Path, files: list[Path]) -> pl.LazyFrame:
             raise InputError(f"{file.name!r} has other columns than {files[0].name!r}.")
     # Polars takes each key=value of the whole path for a column, also those above the folder.
     keys = dict(name.split("=", 1) for name in files[0].parent.parts if "=" in name)
-    added = [key for key in keys if key not in stored and f"{key}={keys[key]}" not in root.parts]
+    above = {key for key in keys if f"{key}={keys[key]}" in root.parts}
     types = {key: stored.get(key) or _key_type(key, keys[key], stored) for key in keys}
-    hive: dict[str, Any] = {"hive_partitioning": True, "hive_schema": types} if added else {}
+    hive: Any = {"hive_partitioning": True, "hive_schema": types} if keys.keys() - above else {}
+    if hive and (both := above.intersection(stored)):
+        raise InputError(f"A folder above it would set the column {min(both)!r}. Move it out.")
     # One scan can skip to any row, and a union of scans cannot.
     groups = [files] if all(schema == stored for schema in others) else [[file] for file in files]
-    scans = [pl.scan_parquet(group, glob=False, **hive).select(*stored, *added) for group in groups]
-    return pl.concat(scans, how="vertical_relaxed")
+    scans = [pl.scan_parquet(group, glob=False, **hive) for group in groups]
+    return pl.concat(scans, how="diagonal_relaxed").drop(above if hive else ())
 
 
 def _key_type(key: str, text: str, stored: pl.Schema) -> pl.DataType:
@@ -112,3 +115,40 @@ def _to_series(name: str, values: np.ndarray) -> pl.Series:
     elif kind == "S" or values.dtype == np.float16:
         values = values.astype(str if kind == "S" else np.float32)
     return pl.Series(name, values.astype(values.dtype.newbyteorder("="), copy=False))
+
+
+def sheet_as_text(raw: bytes, sheet: str | int | None) -> bytes:
+    """The sheet that is asked for, or else the only one with numbers, parted by tabs."""
+    fastexcel = import_extra("fastexcel", "excel")
+    try:
+        book = fastexcel.read_excel(raw)
+        names = book.sheet_names if sheet is None else [_find_sheet(book.sheet_names, sheet)]
+        load = partial(book.load_sheet, header_row=None, skip_rows=0)
+        numbers = {name: load(name, dtypes="float").to_polars() for name in names}
+        filled = [name for name in names if any(column.count() for column in numbers[name])]
+        if len(filled) > 1:
+            raise InputError(f"The sheets {listing(filled)} all hold data. Choose one with sheet=.")
+        texts = load(name := (filled or names)[0], dtypes="string").to_polars()
+        cells = pl.DataFrame(list(map(_spelled, texts, numbers[name])))
+    except fastexcel.FastExcelError as error:
+        raise InputError(f"The workbook cannot be read: {error}") from error
+    return cells.write_csv(separator="\t", include_header=False, quote_style="non_numeric").encode()
+
+
+def _find_sheet(names: list[str], sheet: str | int) -> str:
+    if isinstance(sheet, str) and (found := matching(names, sheet)):
+        return found[0]
+    if isinstance(sheet, str) and not sheet.isdecimal():
+        raise InputError(f"sheet={sheet!r} names no sheet. The sheets are {listing(names)}.")
+    number = int(sheet) if isinstance(sheet, str) else sheet
+    return names[check_count("sheet=", number, 1, len(names)) - 1]
+
+
+def _spelled(text: pl.Series, numbers: pl.Series) -> pl.Series:
+    """As text, fastexcel rounds a number to nine places, so fractions come from the numbers."""
+    # A fourth decimal keeps 1.234 from passing for thousands.
+    exact = numbers.cast(pl.String).str.replace(r"\.[0-9]{3}$", "${0}0")
+    is_fraction = (numbers % 1 != 0) & text.cast(pl.Float64, strict=False).is_not_null()
+    # A time of day is stored as a moment on the workbook's day zero.
+    text = text.str.replace("^1899-12-31 | 00:00:00$", "").str.replace_all(r"\s", " ")
+    return exact.zip_with(is_fraction.fill_null(False), text)

@@ -1,7 +1,7 @@
 """Fill codes: numbers such as -9999 that stand for a missing value."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import polars as pl
@@ -13,9 +13,9 @@ _NINES = [float("9" * whole + "." + "9" * part) for whole in range(2, 10) for pa
 _HUGE = [1e20, 1e30, 1e32, 1e35, 1e36, 1e37, 1e38, 9.96921e36, 9.969209968386869e36, 3.4028235e38]
 _SIZES = [*_NINES, *_HUGE, 3.4028234663852886e38, 32767.0, 2147483647.0]
 _SMALL = [-9.9, -9.99, -9.999]
-_USUAL = {*_SIZES, 65535.0, *(-code for code in _SIZES), *_SMALL, -999.25, -32768.0, -(2.0**31)}
-_Counts = dict[float, int]
-_Verdict = tuple[set[float], set[float]]
+USUAL = {*_SIZES, 65535.0, *(-code for code in _SIZES), *_SMALL, -999.25, -32768.0, -(2.0**31)}
+# How often a column holds each code, and its lowest and highest other values.
+_Survey = tuple[dict[float, int], list[float]]
 _ENDS = 1000  # of a column's lowest and highest, against which a code is judged
 
 DECLARATION = (
@@ -28,17 +28,14 @@ DECLARATION = (
 def declared_codes(lines: list[str]) -> set[float]:
     """The codes that the text around a table announces. 'Missing values: 3' is a count."""
     found = [(float(m[2]), m[1]) for line in lines for m in re.finditer(DECLARATION, line)]
-    codes = {code for code, term in found if code < 0 or code in _USUAL or "fill" in term.lower()}
-    return codes | {float(line) for line in lines if is_usual_code(line)}
-
-
-def is_usual_code(text: str) -> bool:
-    return as_float(text) in _USUAL
+    codes = {code for code, term in found if code < 0 or code in USUAL or "fill" in term.lower()}
+    return codes | {float(line) for line in lines if as_float(line) in USUAL}
 
 
 def blank_codes(draft: Draft, names: list[str]) -> None:
     """Make fill codes and NaN null, and note how many values each column lacks."""
-    codes = _decide(draft, names if draft.codes else _with_extreme_codes(draft, names))
+    suspects = draft.codes | (USUAL if draft.options.guess_codes else set())
+    codes = _decide(draft, _with_codes(draft, names), suspects) if names and suspects else {}
     draft.put({name: pl.when(~_is_any(draft, name, codes[name])).then(name) for name in codes})
     # On disk, the gaps of the other columns would take a pass over the whole file.
     frame = draft.frame.select(names if draft.in_memory else list(codes))
@@ -52,11 +49,10 @@ def blank_codes(draft: Draft, names: list[str]) -> None:
             draft.notes.append(f"{count:,} {values} of {column.name!r} {are} missing{cause}.")
 
 
-def _decide(draft: Draft, names: list[str]) -> dict[str, set[float]]:
+def _decide(draft: Draft, names: list[str], suspects: set[float]) -> dict[str, set[float]]:
     """The codes of each column that has any, decided once for the whole file."""
-    suspects = draft.codes | (_USUAL if draft.options.guess_codes else set())
-    surveys = {name: _survey(draft, name, suspects) for name in names if suspects}
-    verdicts = {name: _judge(*survey, draft.codes) for name, survey in surveys.items()}
+    surveys = dict(zip(names, _surveys(draft, names, suspects), strict=True))
+    verdicts = {name: _judge(survey, draft.codes) for name, survey in surveys.items()}
     # A code that one column surely uses settles the doubts about it in the others.
     in_file = {code for sure, _ in verdicts.values() for code in sure}
     for name, (sure, unsure) in verdicts.items():
@@ -78,42 +74,48 @@ def _is_any(draft: Draft, name: str, codes: Iterable[float]) -> pl.Expr:
     return pl.col(name).cast(pl.Float64).is_in(list(_stored(codes, draft.schema[name])))
 
 
-def _with_extreme_codes(draft: Draft, names: list[str]) -> list[str]:
-    """The columns whose least or greatest value may be a usual code."""
-    if not names or not draft.options.guess_codes:
-        return []
+def _with_codes(draft: Draft, names: list[str]) -> list[str]:
+    """The columns that hold a declared code, or whose least or greatest value is a usual one."""
     frame = draft.frame.select(names)
-    if not draft.in_memory:
-        # With this filter, Parquet's statistics spare Polars from reading most of the file.
-        frame = frame.filter(pl.any_horizontal(map(_is_far_code, draft.sample(names))))
-    lows, highs = pl.collect_all([frame.min(), frame.max()])
-    usual = {dtype: _stored(_USUAL, dtype) for dtype in set(lows.dtypes)}
-    ends = zip(names, lows.dtypes, lows.row(0), highs.row(0), strict=True)
-    return [name for name, dtype, low, high in ends if low in usual[dtype] or high in usual[dtype]]
+    # Parquet's statistics answer this filter for most rows, unless it has too many terms.
+    if not draft.in_memory and len(names) < 1000:
+        sample = frame.head(300).collect()
+        frame = frame.filter(pl.any_horizontal(_may_be_code(c, draft.codes) for c in sample))
+    declared = [*draft.codes, *_stored(draft.codes, pl.Float32())]
+    numbers = (frame if declared else frame.clear()).cast(pl.Float64)
+    hits = numbers.select(pl.all().is_in(declared).any())
+    lows, highs, held = pl.collect_all([frame.min(), frame.max(), hits])
+    usual = {*USUAL, *_stored(USUAL, pl.Float32())}
+    found = zip(names, lows.row(0), highs.row(0), held.row(0), strict=True)
+    return [name for name, low, high, hit in found if low in usual or high in usual or hit]
 
 
-def _is_far_code(sample: pl.Series) -> pl.Expr:
-    """Where a column holds a code that is far enough from a sample of it for `_lies_far`."""
-    codes = np.array(list(_stored(_USUAL, sample.dtype)))
-    values = sample.cast(pl.Float64).to_numpy()
-    if len(real := values[np.isfinite(values) & ~np.isin(values, codes)]):
+def _may_be_code(sample: pl.Series, declared: set[float]) -> pl.Expr:
+    """Where a column holds a declared code, or a usual one that is far from a sample of it."""
+    codes, values = np.array(list(_stored(USUAL, sample.dtype))), sample.cast(float).to_numpy()
+    if len(real := values[np.isfinite(values) & ~np.isin(values, [*codes, *declared])]):
         low, high = real.min(), real.max()
         codes = codes[(codes < low - abs(low) / 2) | (codes > high + abs(high))]
-    typed = pl.Series(codes).cast(sample.dtype, strict=False).drop_nulls()
-    return pl.col(sample.name).is_in(typed.implode())
+    typed = pl.Series([*codes, *declared], dtype=pl.Float64).cast(sample.dtype, strict=False)
+    return pl.col(sample.name).is_in(typed.drop_nulls().implode())
 
 
-def _survey(draft: Draft, name: str, codes: set[float]) -> tuple[_Counts, list[float]]:
-    """How often a column holds each code, and its lowest and highest other values."""
-    values, is_code = pl.col(name).cast(pl.Float64).alias("value"), _is_any(draft, name, codes)
-    real, code = values.filter(~is_code & values.is_finite()), _stored(codes, draft.schema[name])
-    ends = (end.unique().implode() for end in (real.bottom_k(_ENDS), real.top_k(_ENDS)))
-    counts, lowest, highest = draft.ask(values.filter(is_code).value_counts().implode(), *ends)
-    return {code[c["value"]]: c["count"] for c in counts}, sorted({*lowest, *highest})
+def _surveys(draft: Draft, names: list[str], codes: set[float]) -> Iterator[_Survey]:
+    questions = []
+    for name in names:
+        values, is_code = pl.col(name).cast(pl.Float64).alias("value"), _is_any(draft, name, codes)
+        real = values.filter(~is_code & values.is_finite())
+        ends = real.bottom_k(_ENDS), real.top_k(_ENDS)
+        questions += [values.filter(is_code).value_counts(), *ends]
+    answers = iter(draft.ask(*(question.implode() for question in questions)))
+    for name, counts, lowest, highest in zip(names, answers, answers, answers, strict=True):
+        code = _stored(codes, draft.schema[name])
+        yield {code[c["value"]]: c["count"] for c in counts}, sorted({*lowest, *highest})
 
 
-def _judge(counts: _Counts, real: list[float], declared: set[float]) -> _Verdict:
+def _judge(survey: _Survey, declared: set[float]) -> tuple[set[float], set[float]]:
     """Of the codes in a column, those that surely mark gaps and those that may."""
+    counts, real = survey
     sure, unsure = declared & set(counts), set[float]()
     if not real:
         return sure | {code for code in counts if code < -99 or code >= 9999}, set(counts)

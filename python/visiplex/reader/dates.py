@@ -10,23 +10,19 @@ from typing import NamedTuple
 
 import polars as pl
 
-from visiplex.base.errors import InputError
 from visiplex.reader.draft import Draft
 from visiplex.reader.options import EPOCHS, ORDERS, Options
 from visiplex.reader.spellings import MONTHS, WEEKDAY, match_stamp
-from visiplex.reader.zones import in_zone, minutes_east
 
 _ADVICE = "is not a date or time. Correct it, or pass dates=, time=, header= or footer=."
 _MOST_FORMATS = 100
 # The directives for each shape of date, where Y is four digits, b a month's name and n another
 # number. Where the order of the fields is open, there is one entry for each of ORDERS.
-_DIRECTIVES = {
-    **{"Ynn": "Ymd", "Ybn": "Ybd", "nbY": "dbY", "bnY": "bdY", "bnn": "bdy"},
-    **{"Yn": "Ym", "nY": "mY", "Yb": "Yb", "bY": "bY", "bn": "by"},
-    **{"nnY": "dmY mdY Ymd", "nnn": "dmy mdy ymd", "nbn": "dby dby ybd"},
-}
+# In any other shape, n is the day.
+_DIRECTIVES = {"nnY": "dmY mdY Ymd", "nnn": "dmy mdy ymd", "nbn": "dby dby ybd", "Ynn": "Ymd"}
+_DIRECTIVES |= {"Yn": "Ym", "nY": "mY", "bn": "by", "bnn": "bdy"}
 _CLOCK = {"hour": "%H", "minute": "%M", "second": "%S", "fraction": "%.f", "half": "%p"}
-_ENGLISH = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 # Spellings for which there is no directive. A leap second stands in for the end of a day.
 _RESPELLINGS = {
     r"\s+": " ",
@@ -35,6 +31,17 @@ _RESPELLINGS = {
     r"(:[0-9]{2}),([0-9]+)": "$1.$2",
     r"([ T])24:00(?::00)?|^([0-9-]{8,10}[-_ T])24(?:00)*$": "${1}${2}23:59:60",
 }
+_HOURS = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "est": -5, "edt": -4}
+_HOURS |= {"cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+# One zone for each common rule that a whole number of hours cannot express.
+_ZONES = (
+    *("America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles"),
+    *("America/Anchorage", "America/Halifax", "America/St_Johns", "America/Mexico_City"),
+    *("America/Sao_Paulo", "America/Santiago", "Europe/London", "Europe/Berlin", "Europe/Paris"),
+    *("Europe/Athens", "Europe/Istanbul", "Europe/Moscow", "Africa/Cairo", "Asia/Jerusalem"),
+    *("Asia/Tehran", "Asia/Kolkata", "Asia/Kathmandu", "Asia/Yangon", "Australia/Darwin"),
+    *("Australia/Adelaide", "Australia/Sydney", "Pacific/Auckland"),
+)
 
 
 class _Reading(NamedTuple):
@@ -66,8 +73,10 @@ def read_dates(draft: Draft, name: str) -> pl.Expr:
     is_text = isinstance(dtype, pl.String | pl.Categorical | pl.Enum)
     if dates is None or dates in ORDERS or not (is_text or dtype.is_numeric()):
         return from_spelling(draft, name, text, dates) if is_text else pl.col(name)
-    parse = _from_epoch if dates in EPOCHS else _from_format
-    times = draft.cached(parse(draft, text.str.strip_chars(), dates))
+    cells = text.str.strip_chars()
+    times = _from_epoch(draft, cells, dates) if dates in EPOCHS else strptime(cells, dates)
+    is_day = dates not in EPOCHS and not re.search("%-?[HIklTRXcs+]", dates)
+    times = draft.cached(times.dt.date() if is_day else times)
     for stray in draft.unread(text, times):
         draft.refuse(text == stray, name, _ADVICE)
     return times
@@ -105,9 +114,8 @@ def _read(draft: Draft, text: pl.Expr, order: str) -> _Reading:
 
 
 def _respelled(text: pl.Expr) -> pl.Expr:
-    english = _ENGLISH.split()
-    names = {name: english[MONTHS[name] - 1] for name in sorted(MONTHS, key=len, reverse=True)}
-    names |= {f"q{quarter + 1}": f" {english[3 * quarter]} " for quarter in range(4)}
+    names = {name: _MONTHS[MONTHS[name] - 1] for name in sorted(MONTHS, key=len, reverse=True)}
+    names |= {f"q{quarter + 1}": f" {_MONTHS[3 * quarter]} " for quarter in range(4)}
     text = text.str.replace_many(names, ascii_case_insensitive=True, leftmost=True)
     for pattern, replacement in _RESPELLINGS.items():
         text = text.str.replace_all(pattern, replacement)
@@ -119,7 +127,7 @@ def _format(stamp: re.Match[str], order: str) -> str:
     date, field = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1\0\2\0\3", stamp["date"]), r"\d+|jan"
     fields = re.findall(field, date)
     shape = "".join("b" if f == "jan" else "Y" if len(f) == 4 else "n" for f in fields)
-    choices = "GV" if "w" in date.lower() else _DIRECTIVES.get(shape, "Ymd")
+    choices = "GV" if "w" in date.lower() else _DIRECTIVES.get(shape, shape.replace("n", "d"))
     letters = iter((choices.split() * 3)[ORDERS.index(order)])
     spelling = re.sub(field, lambda _: "%" + next(letters), date).replace("\0", "")
     # Polars is far quicker with a fraction of known length.
@@ -159,7 +167,9 @@ def with_century(draft: Draft, years: pl.Expr) -> pl.Expr:
 def _only_reading(draft: Draft, name: str, readings: dict[str, _Reading]) -> _Reading:
     if len(readings) > 1 and "year-first" in readings:
         # Nearly any 18/03/25 could be year first too, but then its dates would jump about.
-        ordered = [order for order in readings if _is_ordered(draft, readings[order].times)]
+        days = (each.times.dt.epoch("d").drop_nulls() for each in readings.values())
+        seen = draft.ask(*(each.unique(maintain_order=True).implode() for each in days))
+        ordered = [o for o, d in zip(readings, seen, strict=True) if sorted(d) in (d, d[::-1])]
         if ordered == ["year-first"]:
             return readings["year-first"]
         if ordered and "year-first" not in ordered:
@@ -170,11 +180,6 @@ def _only_reading(draft: Draft, name: str, readings: dict[str, _Reading]) -> _Re
         complaint = f"can be read as more than one date. Pass {choices}."
         draft.refuse(first.times != other.times, name, complaint)
     return first
-
-
-def _is_ordered(draft: Draft, times: pl.Expr) -> bool:
-    (days,) = draft.ask(times.dt.epoch("d").drop_nulls().unique(maintain_order=True).implode())
-    return days in (sorted(days), sorted(days, reverse=True))
 
 
 def _finished(draft: Draft, name: str, text: pl.Expr, reading: _Reading) -> pl.Expr:
@@ -213,10 +218,28 @@ def _from_epoch(draft: Draft, counts: pl.Expr, epoch: str) -> pl.Expr:
     return times.dt.date() if draft.holds(times == times.dt.truncate("1d")) else times
 
 
-def _from_format(draft: Draft, text: pl.Expr, spelling: str) -> pl.Expr:
-    try:
-        times = strptime(text, spelling)
-        draft.frame.head(1).select(times).collect()
-    except pl.exceptions.PolarsError as error:
-        raise InputError(f"dates={spelling!r} is not a usable format.") from error
-    return times if re.search("%-?[HIklTRXcs+]", spelling) else times.dt.date()
+def minutes_east(offset: str | None) -> int | None:
+    """Read an offset such as -03:30 or +01, or an abbreviation such as EDT."""
+    if offset is None or offset.isalpha():
+        return 60 * _HOURS[offset.lower()] if offset else None
+    hours, minutes = divmod(int(offset[1:].replace(":", "").ljust(4, "0")), 100)
+    return (60 * hours + minutes) * (-1 if offset[0] == "-" else 1)
+
+
+def in_zone(local: pl.Series, minutes: pl.Series) -> pl.Series:
+    """Place wall-clock times in a zone that has all their offsets, or failing that in UTC.
+
+    In UTC, a midnight in Berlin would fall on the day before, and so in another month.
+    """
+    shift = (minutes * 60_000).cast(pl.Duration("ms")).cast((local - local).dtype)
+    instants = (local - shift).dt.replace_time_zone("UTC")
+    hours, rest = divmod(minutes.drop_nulls()[0], 60)
+    if minutes.drop_nulls().n_unique() == 1 and not rest and -12 <= hours <= 14:
+        return instants.dt.convert_time_zone(f"Etc/GMT{-hours:+d}") if hours else instants
+
+    def agrees(zone: str, step: int) -> bool:
+        there = instants.gather_every(step).dt.convert_time_zone(zone)
+        return (there.dt.replace_time_zone(None) == local.gather_every(step)).all()
+
+    fitting = (zone for zone in _ZONES if agrees(zone, len(local) // 50 + 1) and agrees(zone, 1))
+    return instants.dt.convert_time_zone(next(fitting, "UTC"))

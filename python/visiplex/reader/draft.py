@@ -1,6 +1,6 @@
 """A file's columns on their way from raw cells to times and values."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import polars as pl
@@ -8,8 +8,6 @@ import polars as pl
 from visiplex.base.errors import InputError
 from visiplex.reader.options import Options
 from visiplex.reader.spellings import MISSING, quote
-
-_SAMPLE_ROWS = 100  # from each of the start, the middle and the end
 
 
 class Draft:
@@ -20,7 +18,7 @@ class Draft:
         self.options, self.in_memory = options, isinstance(frame, pl.DataFrame)
         self.update(frame.lazy())
         self.unit, self.separator = "row", ""
-        self.lines: Any = None  # an array with each row's number in a text or a sheet
+        self.lines: Sequence[int] = ()  # each row's number in a text or a sheet
         self.codes = options.codes  # the fill codes that are declared
         self.notes: list[str] = []
         self.doubts: dict[str, str] = {}  # why a column must not be used
@@ -39,18 +37,17 @@ class Draft:
 
     def holds(self, condition: pl.Expr) -> bool:
         """Whether a condition is false in no row."""
-        return bool(self.ask(condition.all())[0])
+        return not self.frame.filter(~condition).head(1).select(pl.len()).collect().item()
 
     def cached(self, column: pl.Expr) -> pl.Expr:
         """An expression that is computed only once, if the file is in memory."""
         return pl.lit(self.frame.select(column).collect().to_series()) if self.in_memory else column
 
     def sample(self, names: Iterable[str]) -> pl.DataFrame:
+        """Rows from the start, the middle and the end of some columns."""
         frame, (rows,) = self.frame.select(names), self.ask(pl.len())
-        if rows > 3 * _SAMPLE_ROWS:
-            starts = (0, rows // 2, rows - _SAMPLE_ROWS)
-            frame = pl.concat(frame.slice(start, _SAMPLE_ROWS) for start in starts)
-        return frame.collect()
+        starts = (0, rows // 2, rows - 100) if rows > 300 else (0, 100, 200)
+        return pl.concat(frame.slice(start, 100).collect() for start in starts)
 
     def unread(self, text: pl.Expr, values: pl.Expr, most: int = 1) -> list[str]:
         """The first cells that gave no value, and are not marked as missing."""
@@ -59,23 +56,20 @@ class Draft:
         cells = self.frame.select(text.filter(values.is_null())).filter(~is_missing)
         return cells.head(most).collect().to_series().to_list()
 
-    def fault(self, bad: pl.Expr, name: str, complaint: str, shown: pl.Expr | None = None) -> str:
-        """A message about the first cell of a column that is `bad`. It is empty if none is."""
+    def refuse(self, bad: pl.Expr, name: str, complaint: str, shown: pl.Expr | None = None) -> None:
+        """Raise an error about the first cell of a column that is `bad`, if any is."""
         cells = self.frame.select(bad=bad, cell=pl.col(name) if shown is None else shown)
         for row, _, cell in cells.with_row_index().filter("bad").head(1).collect().rows():
-            place = f"{self.unit} {row + 1 if self.lines is None else self.lines[row]}"
+            place = f"{self.unit} {self.lines[row] if self.lines else row + 1}"
             value = "an empty cell" if cell is None else quote(str(cell).strip())
-            return f"{place}: {value} in column {name!r} {complaint}"
-        return ""
-
-    def refuse(self, bad: pl.Expr, name: str, complaint: str, shown: pl.Expr | None = None) -> None:
-        if message := self.fault(bad, name, complaint, shown):
-            raise InputError(message)
+            raise InputError(f"{place}: {value} in column {name!r} {complaint}")
 
     def doubt(self, bad: pl.Expr, name: str, complaint: str) -> None:
         """Like `refuse`, but it stops only a call that uses the column."""
-        if name not in self.doubts and (message := self.fault(bad, name, complaint)):
-            self.doubts[name] = message
+        try:
+            self.refuse(bad, name, complaint)
+        except InputError as error:
+            self.doubts.setdefault(name, str(error))
 
     def require(self, *names: str) -> None:
         for name in filter(self.doubts.__contains__, names):

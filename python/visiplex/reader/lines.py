@@ -4,9 +4,11 @@ import codecs
 import csv
 import mmap
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
-from itertools import pairwise
+from functools import cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -42,17 +44,22 @@ class Lines:
             raise InputError(f"The file {cause}. If it is text, pass its encoding=.") from error
         if re.search(rb"\r[^\n]", self.data[:BLOCK]):  # Polars ends a line only at a line feed
             self.data = re.sub(rb"\r+\n|\r", b"\n", self.data)
-        codes = np.frombuffer(self.data, np.uint8)[:-1]
-        blocks = range(0, len(codes), BLOCK)
-        ends = (np.flatnonzero(codes[at : at + BLOCK] == 10) + (at + 1) for at in blocks)
-        self.starts = np.concatenate([[0], *ends, [len(self.data)]])
-        self.count = len(self.starts) - 1
+        # Counting line feeds is far quicker than locating them, which waits until it is needed.
+        blocks = np.split(np.frombuffer(self.data, np.uint8), range(BLOCK, len(self.data), BLOCK))
+        self._before = [0, *accumulate(int(np.count_nonzero(block == 10)) for block in blocks)]
+        self._ends = cache(lambda n: np.flatnonzero(blocks[n] == 10) + (n * BLOCK + 1))
+        self.count = self._before[-1] + (self.data[-1:] != b"\n")
 
-    def raw(self, first: int, last: int) -> bytes:
-        return self.data[self.starts[first - 1] : self.starts[last]]
+    def end(self, number: int) -> int:
+        """The offset of the byte after a line."""
+        if not 0 < number <= self._before[-1]:
+            return len(self.data) if number else 0
+        block = bisect_left(self._before, number) - 1
+        return int(self._ends(block)[number - 1 - self._before[block]])
 
     def __getitem__(self, number: int) -> str:
-        if "\0" in (line := self.raw(number, number).decode("utf-8-sig")):
+        line = self.data[self.end(number - 1) : self.end(number)].decode("utf-8-sig")
+        if "\0" in line:
             raise InputError(f"line {number} holds a zero byte. If this is text, pass encoding=.")
         return line.rstrip("\r\n\x1a")
 
@@ -71,8 +78,8 @@ def choose_separator(lines: list[str], decimal: str | None) -> str:
         digits = sum(len(re.findall("[0-9]", cell)) for cell, kind in kinds if kind in VALUES)
         others = set(_SEPARATORS) - {separator, " "}
         unsplit = sum(kind is CellKind.WORD and not others.isdisjoint(cell) for cell, kind in kinds)
-        width = max(map(len, rows))
-        return digits > 0, -unsplit, digits, width > 1, len(above) == width, -width
+        width, is_rare = max(map(len, rows)), separator not in ", "
+        return digits > 0, -unsplit, digits, width > 1, is_rare, len(above) == width, -width
 
     only_decimal = decimal == "," and not any('"' in line for line in sample)
     return max(_SEPARATORS.replace(",", "") if only_decimal else _SEPARATORS, key=merit)

@@ -1,5 +1,6 @@
 """From a path to a frame."""
 
+import logging
 import os
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
@@ -45,8 +46,6 @@ def read(path: str | os.PathLike[str], **options: Any) -> pl.DataFrame:
     sheet, table: a sheet's name or number, and which of several stacked tables, from 1.
     header, footer: the line of names (0 for none), and the first line after the data, from 1.
     """
-    import logging
-
     loaded = load(path, **options)
     frame, time = loaded.frame, loaded.time
     loaded.check(frame.columns)

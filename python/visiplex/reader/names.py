@@ -41,10 +41,9 @@ def calendar_part(name: str) -> str:
 
 
 def is_time_name(name: str) -> bool:
-    if plain(name) in DATE_NAMES | CLOCK_NAMES or calendar_part(name) == "year":
-        return True
-    # A capital T is a temperature or a ticker.
-    return bool(re.fullmatch(_TIME_NAMES, plain(name)) or (plain(name) == "t" and "t" in name[:2]))
+    is_t = plain(name) == "t" and "t" in name[:2]  # a capital T is a temperature or a ticker
+    is_part = plain(name) in DATE_NAMES | CLOCK_NAMES or calendar_part(name) == "year"
+    return is_t or is_part or bool(re.fullmatch(_TIME_NAMES, plain(name)))
 
 
 def heads_times(name: str) -> bool:

@@ -51,15 +51,15 @@ def _plain(text: pl.Expr, dtype: type[pl.DataType]) -> pl.Expr:
 
 
 def _tidied(labels: pl.Expr) -> pl.Expr:
-    """Labels that differ only in their kind of space are the same."""
-    return labels.str.strip_chars().str.replace_all("[\xa0\u202f\t]", " ").replace("", None)
+    """Labels that differ only in their kind of space, or in how an accent is stored, are one."""
+    spaced = labels.str.strip_chars().str.replace_all("[\xa0\u202f\t]", " ")
+    return spaced.str.normalize().replace("", None)
 
 
 def _are_plainly_labels(name: str, cells: list[str]) -> bool:
     """Spare a long column of names the full examination."""
-    text = " ".join(cells)
-    wordy = bool(cells) and not re.search("[0-9]", text)
-    return wordy or (is_label_name(name) and not re.search(r"\.[0-9]", text))
+    telling = r"\.[0-9]" if is_label_name(name) else "[0-9]"
+    return bool(cells or is_label_name(name)) and not re.search(telling, " ".join(cells))
 
 
 def _are_numbers(name: str, cells: list[str]) -> bool:

@@ -1,10 +1,11 @@
 """The options that settle what a file leaves open."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
+from typing import Any
 
 from visiplex.base.errors import InputError, check_choice, check_count
 from visiplex.reader.spellings import as_float
@@ -20,7 +21,7 @@ class Options:
     time: str | None = None
     dates: str | None = None
     decimal: str | None = None
-    missing: str | float | Sequence[str | float] | None = None
+    missing: Any = ()  # a word or a number, or several
     guess_codes: bool = True
     encoding: str | None = None
     separator: str | None = None
@@ -41,26 +42,22 @@ class Options:
         for option, least in (("header", 0), ("table", 1), ("footer", 1)):
             if (given := getattr(self, option)) is not None and given is not False:
                 check_count(f"{option}=", given, least)
-        object.__setattr__(self, "missing", self._missing)
-        if not all(isinstance(mark, str | Real) for mark in self._missing):
+        several = isinstance(self.missing, Iterable) and not isinstance(self.missing, str)
+        marks = self.missing if several else () if self.missing is None else [self.missing]
+        object.__setattr__(self, "missing", tuple(marks))
+        if not all(isinstance(mark, str | Real) for mark in self.missing):
             raise InputError(f"missing= must be words or numbers, not {self.missing!r}.")
-
-    @property
-    def _missing(self) -> tuple[object, ...]:
-        if isinstance(self.missing, Iterable) and not isinstance(self.missing, str):
-            return tuple(self.missing)
-        return () if self.missing is None else (self.missing,)
 
     @cached_property
     def marks(self) -> frozenset[str]:
         """The words that the user calls missing, in lower case."""
-        words = (str(mark).strip().lower() for mark in self._missing)
+        words = (str(mark).strip().lower() for mark in self.missing)
         return frozenset(word for word in words if as_float(word) is None)
 
     @property
     def codes(self) -> set[float]:
         """The numbers that the user calls missing."""
-        return {code for mark in self._missing if (code := as_float(str(mark))) is not None}
+        return {code for mark in self.missing if (code := as_float(str(mark))) is not None}
 
 
 @dataclass(frozen=True)

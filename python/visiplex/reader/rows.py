@@ -1,4 +1,4 @@
-"""Find the rows of data among the titles, notes and footers of a text or a sheet."""
+"""Find the rows of data among the titles, notes and footers of a text."""
 
 import re
 from collections import Counter
@@ -6,10 +6,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from visiplex.base.errors import InputError
-from visiplex.reader.codes import is_usual_code
+from visiplex.reader.codes import USUAL
 from visiplex.reader.names import heads_times
 from visiplex.reader.options import Options
-from visiplex.reader.spellings import VALUES, CellKind, kind_of
+from visiplex.reader.spellings import VALUES, CellKind, as_float, kind_of
 
 _SUMMARY = (
     r"(?i)(grand |sub)?(totals?|sum|summe|gesamt|mean|average|avg|median|std|count|rows|records"
@@ -85,11 +85,9 @@ class Profile:
     def is_heading(self, row: Row) -> bool:
         """Whether a row names the time, or numbers the columns as pandas does without names."""
         counted = [str(number) for number in range(self.width)]
-        return (
-            any(map(heads_times, row.cells[: self.key + 1]))
-            or (self.width > 1 and row.cells == ["", *counted[:-1]])
-            or (self.width > 2 and row.cells == counted and self.is_fractional)
-        )
+        is_counted = self.width > 2 and row.cells == counted and self.is_fractional
+        is_indexed = self.width > 1 and row.cells == ["", *counted[:-1]]
+        return is_counted or is_indexed or any(map(heads_times, row.cells[: self.key + 1]))
 
 
 def choose_table(rows: list[Row], table: int | None, unit: str) -> list[Row]:
@@ -152,7 +150,7 @@ def _start(rows: list[Row], start: int, profile: Profile) -> int:
 def _end(rows: list[Row], last: int, profile: Profile) -> int:
     end = last + 1
     for index, row in enumerate(rows[end:], end):
-        lone_code = profile.width > 2 and len(row.cells) == 1 and is_usual_code(row.cells[0])
+        lone_code = profile.width > 2 and len(row.cells) == 1 and as_float(row.cells[0]) in USUAL
         if lone_code or re.match(_SUMMARY, next(filter(None, row.cells), "")):
             continue
         # With one column of numbers, a word right below it has the whole shape of a row.

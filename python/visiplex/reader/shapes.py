@@ -18,14 +18,14 @@ def unfold_months(draft: Draft, time: str | None) -> str | None:
         return None
     names = draft.schema.names()
     before = names[: min(map(names.index, months))]
-    # After the months, a column called Year may be the annual mean.
-    year = next((name for name in before or names if calendar_part(name) == "year"), names[0])
+    # With the years unnamed, a column called Year after the months is the annual mean.
+    candidates = before if is_unnamed(names[0]) else names
+    year = next((name for name in candidates if calendar_part(name) == "year"), names[0])
     is_chosen = time is None or matching([year, "time"], time)
     if year in months or not draft.schema[year].is_numeric() or not is_chosen:
         return None
     draft.require(year)
-    years = pl.col(year)
-    valid = years.is_between(1, 9999) & (years % 1 == 0)
+    valid = (years := pl.col(year)).is_between(1, 9999) & (years % 1 == 0)
     draft.refuse(~valid.fill_null(False), year, "is not a year.")
 
     # Text says whose row it is. Where years repeat, so do the numbers before January.
@@ -44,7 +44,7 @@ def _stack_months(draft: Draft, years: pl.Expr, months: list[str], labels: list[
     starts = pl.concat_list(pl.date(years.cast(pl.Int32), month, 1) for month in range(1, 13))
     values = pl.concat_list(pl.col(months).cast(dtype)).alias(value)
     draft.update(draft.frame.select(starts.alias(time), values, *labels).explode(time, value))
-    draft.lines = None if draft.lines is None else draft.lines.repeat(12)
+    draft.lines = [line for line in draft.lines for _ in months]
     draft.doubts = {value if name in months else name: why for name, why in draft.doubts.items()}
     return time
 

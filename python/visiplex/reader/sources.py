@@ -12,11 +12,10 @@ from pathlib import Path
 import polars as pl
 
 from visiplex.base.errors import InputError, listing
-from visiplex.reader.binary import read_array, read_arrow, scan_parquet
+from visiplex.reader.binary import read_array, read_arrow, scan_parquet, sheet_as_text
 from visiplex.reader.draft import Draft
 from visiplex.reader.lines import Bytes
 from visiplex.reader.options import DataFile
-from visiplex.reader.sheets import sheet_as_text
 from visiplex.reader.text import read_text
 
 _PARQUET, _ZIP = b"PAR1\x15", b"PK\x03\x04"
@@ -44,6 +43,7 @@ def open_draft(file: DataFile, lazily: bool) -> Draft:
     if head.startswith(b"\x93NUMPY"):
         return Draft(read_array(data[:]), file)
     if head.startswith((_ZIP, b"\xd0\xcf\x11\xe0")):
+        # A sheet has titles and footers as text does.
         as_text = replace(file, separator="\t", encoding="utf-8")
         return read_text(sheet_as_text(data[:], file.sheet), as_text, unit="row")
     for magic, advice in _UNREAD.items():

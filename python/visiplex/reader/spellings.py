@@ -5,9 +5,7 @@ from collections.abc import Iterable
 from enum import Enum
 from functools import lru_cache
 
-MISSING = (
-    r"(?i)^(?:|[-–—.*?_]+|n\.?a\.?|n/[ad]|#n/?a|<na>|[-+]?nan|nat|null|none|nil|missing|\\n|#nv)$"
-)
+MISSING = r"(?i)^([-–—.*?_]*|n\.?a\.?|n/[ad]|#n/?[av]|<na>|[-+]?nan|nat|null|none|nil|missing|\\n)$"
 
 _CURRENCY = r"(?:(?:US|[ACRS]|HK|NZ)?\$|[€£¥₹₩₽₺¢]|USD|EUR|GBP|CHF|JPY)"
 # A star or hash after a number is a flag, as for an estimate.
@@ -33,7 +31,6 @@ _MONTH_NAMES = (
 )
 MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 
-_MONTH = "jan"  # `match_stamp` spells every month so, which keeps the pattern quick to compile
 WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
 _DAY = r"[0-9]{1,2}(?:st|nd|rd|th)?"
 _YEAR = r"(?:[0-9]{4}|[0-9]{2})"
@@ -42,11 +39,11 @@ _DATES = (
     # Two numbers and a point are a decimal, so a point may part only three.
     r"[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|[0-9]{4}年[0-9]{1,2}月[0-9]{1,2}日",
     rf"[0-9]{{1,2}}(?:[-/]|\. ?)[0-9]{{1,2}}(?:[-/]|\. ?){_YEAR}",
-    rf"{_DAY}[-/. ]{{0,2}}{_MONTH}[-/., ]{{0,2}}{_YEAR}",
-    rf"{_MONTH}{_GAP}{_DAY}{_GAP}{_YEAR}|[0-9]{{4}}{_GAP}{_MONTH}{_GAP}{_DAY}",
+    rf"{_DAY}[-/. ]{{0,2}}jan[-/., ]{{0,2}}{_YEAR}",
+    rf"jan{_GAP}{_DAY}{_GAP}{_YEAR}|[0-9]{{4}}{_GAP}jan{_GAP}{_DAY}",
     # Months, quarters and weeks.
     r"[0-9]{4}(?:[-/]|[- ]?m)(?:0?[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])[-/][0-9]{4}",
-    rf"{_MONTH}{_GAP}{_YEAR}|[0-9]{{4}}:?{_GAP}{_MONTH}",
+    rf"jan{_GAP}{_YEAR}|[0-9]{{4}}:?{_GAP}jan",
     r"[0-9]{4}[-: ]?q[1-4]|q[1-4][-/ ]?[0-9]{4}|[0-9]{4}-?w[0-9]{2}|[0-9]{8}",
 )
 _CLOCK = (
@@ -82,8 +79,8 @@ def is_mostly(kind: CellKind, cells: Iterable[str | None], marks: frozenset[str]
 
 
 def match_stamp(cell: str) -> re.Match[str] | None:
-    """Find the date and the parts of the clock in a cell."""
-    words = re.sub(r"[^\W\d_]{3,}", lambda w: _MONTH if w[0].lower() in MONTHS else w[0], cell)
+    """Find the date and the parts of the clock in a cell. Any month's name counts as 'jan'."""
+    words = re.sub(r"[^\W\d_]{3,}", lambda w: "jan" if w[0].lower() in MONTHS else w[0], cell)
     return re.fullmatch(_STAMP, words)
 
 

@@ -1,6 +1,7 @@
 """Give the columns their types, find the time and blank the fill codes."""
 
 from contextlib import suppress
+from itertools import compress
 
 import polars as pl
 
@@ -97,10 +98,10 @@ def _settle_time(draft: Draft, time: str) -> None:
     draft.update(draft.frame.select(times.alias(time), pl.exclude(time)))
     if not ((dtype := draft.schema[time]).is_numeric() or dtype.is_temporal()):
         raise InputError(f"Column {time!r} holds no times. Choose another with time=.")
-    known = pl.col(time).is_not_null() & (pl.col(time).is_finite() if dtype.is_float() else True)
+    times = pl.col(time)
+    known = times.is_finite().fill_null(False) if dtype.is_float() else times.is_not_null()
     if not draft.holds(known):
         complaint = "leaves the row without a time. Fill it in, or pass time= or footer=."
         draft.refuse(~known & pl.any_horizontal(pl.all().is_not_null()), time, complaint)
-        if draft.lines is not None:
-            draft.lines = draft.lines[draft.frame.select(known).collect().to_series().to_numpy()]
+        draft.lines = list(compress(draft.lines, draft.frame.select(known).collect().to_series()))
         draft.update(draft.frame.filter(known))
