@@ -12,7 +12,7 @@ from benchmarks.timing import number, repeated, row, table, target, targets
 
 # The features were chosen on the first three.
 SETS = ("ItalyPowerDemand", "ArrowHead", "OSULeaf", "GunPoint", "BasicMotions", "ACSF1")
-FORESTS = 5
+FORESTS = 3
 
 
 def classification_set(name):

@@ -89,9 +89,10 @@ def test_the_columns_follow_from_the_surrogates(method, kind):
     )
 
 
-def test_a_series_has_one_result_in_any_company_and_units():
+@pytest.mark.parametrize("method", ["reversed", "shuffled"])
+def test_a_series_has_one_result_in_any_company_and_units(method):
     steps = np.random.default_rng(0).integers(-3, 4, (ROWS, 3)).cumsum(axis=0)
-    alone = vx.irreversibility(steps[:, 2], seed=0).row(0)[1:]
+    alone = vx.irreversibility(steps[:, 2], seed=0, method=method).row(0)[1:]
     long = pl.DataFrame({"site": np.repeat(list("abc"), ROWS), "level": steps.T.ravel()})
     for data, by in (
         (steps, None),
@@ -99,7 +100,7 @@ def test_a_series_has_one_result_in_any_company_and_units():
         (steps / 10 + 0.3, None),
         (long, "site"),
     ):
-        assert vx.irreversibility(data, by=by, seed=0).row(2)[1:] == alone
+        assert vx.irreversibility(data, by=by, seed=0, method=method).row(2)[1:] == alone
 
 
 def test_series_that_can_show_nothing():

@@ -17,6 +17,7 @@ from visiplex.describe.rows import check_windows, describe_rows
 from visiplex.inputs.table import Table
 from visiplex.inputs.times import Spacing
 from visiplex.inputs.transforms import Transform
+from visiplex.inputs.values import kernel_column
 from visiplex.inputs.windows import Duration
 from visiplex.models.arguments import Seed, seeds_of
 from visiplex.models.nulls import METHODS, Method, batches_of_surrogates
@@ -90,7 +91,11 @@ def _of_surrogates(
     table: Table, column: int, rule: Rule, method: Method, seeds: NDArray[np.uint64]
 ) -> NDArray[np.float64]:
     whole, found = np.array([[0, table.values.height]]), []
-    for lines in batches_of_surrogates(table.values.to_series(column), seeds, method):
+    values = kernel_column(table.values.to_series(column))
+    if values.dtype.is_integer():  # Large ones would merge as floats.
+        wide = values.cast(pl.Int128)
+        values = wide - wide.bottom_k(1)
+    for lines in batches_of_surrogates(values, seeds, method):
         batch = Batch((lines.T, None, table.clock.ticks), whole, np.ones(len(lines)))
         found.append(_measure(batch, rule, _NO_SEEDS)[:, 1])
     return np.concatenate(found)
