@@ -133,13 +133,8 @@ class VisiplexNamespace:
 
         def of_groups(ours: _Groups, theirs: _Groups) -> pl.Series:
             a, b = ours.degrees(kind), theirs.degrees(kind)
-            values = [
-                _core.cross(a[None, start:end], b[None, start:end], min_rows)[0]
-                if end > start
-                else np.nan
-                for start, end in ours.stretches.tolist()
-            ]
-            return pl.Series(np.array(values, dtype=np.float64), nan_to_null=True)
+            values = _core.stretch_information(a, b, ours.stretches, min_rows)
+            return pl.Series(values, nan_to_null=True)
 
         return _map([self._expr, _expression(other)], times, None, of_groups, pl.Float64())
 

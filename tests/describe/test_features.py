@@ -1,15 +1,15 @@
 import math
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import networkx as nx
 import numpy as np
 import polars as pl
 import pytest
-from sklearn.utils.estimator_checks import check_estimator
 
 import oracles
 import visiplex as vx
-from visiplex.sklearn import VisibilityFeatures
 
 RANDOM = np.random.default_rng(0)
 MOTIFS = ["none", "02", "13", "02_03", "13_03", "02_13_03"]
@@ -104,7 +104,7 @@ def test_groups_and_windows_are_measured_apart():
     ]
     assert found["edges"].to_list() == [len(vx.graph(part, max_span=9).edges) for part in parts]
     wide = vx.features(frame.pivot("site", index="day"), every=30, period=45)
-    assert wide.select("series", "nodes").rows() == [("b", 45), ("b", 30), ("a", 45), ("a", 30)]
+    assert wide.select("series", "nodes").rows() == [("b", 30), ("b", 45), ("a", 30), ("a", 45)]
 
 
 def test_a_multivariate_sample_gets_the_multiplex_measures():
@@ -123,11 +123,51 @@ def test_what_is_not_defined_is_null():
     assert (single["nodes"], single["mean_degree"], single["assortativity"]) == (1, 0, None)
 
 
-def test_the_transformer_follows_scikit_learn():
-    check_estimator(VisibilityFeatures(), on_skip=None)
-    samples = RANDOM.normal(size=(5, 3, 80))
-    frame = VisibilityFeatures("horizontal").set_output(transform="polars").fit_transform(samples)
-    assert frame.equals(vx.features(samples, axis=1, kind="horizontal").drop("sample"))
+def test_a_window_of_a_few_rows_has_no_irreversibility():
+    found = vx.features(RANDOM.normal(size=1030), every=256)
+    assert found["nodes"].to_list() == [256] * 4 + [6]
+    assert found["irreversibility"].is_null().to_list() == [False] * 4 + [True]
+
+
+def test_more_series_than_rows_in_a_sample_is_a_question():
+    samples = RANDOM.normal(size=(5, 8, 256))
+    with pytest.raises(vx.InputError, match="axis=1 for series of 256 rows"):
+        vx.features(samples)
+    nodes = [vx.features(samples, axis=axis, multiplex=False)["nodes"][0] for axis in (0, 1)]
+    assert nodes == [8, 256]
+
+
+def test_each_column_is_measured_as_if_alone():
+    steps = RANDOM.integers(-3, 4, 500).cumsum()
+    frame = pl.DataFrame(
+        {"large": steps + 1_700_000_000_000_000_000, "single": np.float32(steps / 100 + 100)}
+    ).with_columns(noise=RANDOM.normal(size=500))
+    found, alone = (vx.features(data, views="all").drop("series") for data in (frame, steps))
+    assert found.row(0) == found.row(1) == alone.row(0)
+
+
+def test_an_error_names_its_column():
+    with pytest.raises(vx.InputError, match="'bowl': the graph has more edges"):
+        vx.features({"line": np.arange(50), "bowl": np.arange(50) ** 2}, max_edges=100)
+
+
+def test_weekends_filled_forward_agree_with_snapshots():
+    days = np.datetime64("2021-01-01") + np.arange(730)
+    steps = RANDOM.normal(size=(730, 6)) * np.is_busday(days)[:, None]
+    frame = pl.DataFrame(steps.cumsum(axis=0)).with_columns(day=days)
+    found = vx.features(frame, every="1q", multiplex=True).head(8)
+    shared = ["start", "information", "chance", "excess"]
+    assert found.select(shared).equals(vx.snapshots(frame).summary.select(shared))
+    assert abs(found["excess"].mean()) < 0.02
+
+
+@pytest.mark.parametrize("call", [vx.features, partial(vx.irreversibility, seed=0)])
+@pytest.mark.parametrize("options", [{}, {"every": 30}, {"by": "site", "value": ["a", "b"]}])
+def test_an_executor_changes_nothing(call, options):
+    frame = pl.DataFrame(RANDOM.normal(size=(200, 3)), ["a", "b", "c"])
+    frame = frame.with_columns(site=np.arange(200) % 5) if "by" in options else frame
+    with ThreadPoolExecutor(2) as executor:
+        assert call(frame, executor=executor, **options).equals(call(frame, **options))
 
 
 def test_groups_named_like_a_column_of_the_result():

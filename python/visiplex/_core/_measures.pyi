@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,7 +9,7 @@ def measures(
     batch: _Samples | tuple[_Columns, list[str], _Ticks],
     rule: _Rule,
     stretches: _Rows,
-    requests: list[tuple[str, str, tuple[str, ...]]],
+    requests: Sequence[tuple[str, int, str, tuple[str, ...]]],
     units: _Floats,
     most_edges: int,
     out: _Floats,

@@ -22,7 +22,7 @@ def features(
     period: shared.Period = None,
     kind: shared.KindOption = "natural",
     views: Annotated[
-        Literal["all"] | None, Option(help="Add the negative and the steps, in both kinds.")
+        Literal["all"] | None, Option(help="Add eight more graphs of each series.")
     ] = None,
     measures: Annotated[
         list[str] | None,

@@ -43,17 +43,25 @@ MEASURES = (
 # In the other views, the counts would repeat the length and the mean degree, and clustering would
 # add a quarter to the time and nothing to a classifier.
 _FIRST_ONLY = ("nodes", "edges", "clustering")
+# Means of so many rows hide the noise that would otherwise block the sight of a series' shape.
+_COARSE_BLOCK = 4
 _COUNTS = ("nodes", "edges", "max_degree")
 # With fewer nodes, irreversibility shows the half counts that smooth it more than the series.
 LEAST_NODES = 20
 
 
 class _Request(NamedTuple):
-    """One graph of a series, and its measures."""
+    """One graph of a series, and its measures. `block` rows are averaged into one sample."""
 
     kind: str
+    block: int
     view: str
     measures: tuple[str, ...]
+
+    @property
+    def prefix(self) -> str:
+        coarse, view = "coarse_" * (self.block > 1), f"{self.view}_" * (self.view != "series")
+        return f"{self.kind}_{coarse}{view}"
 
 
 @dataclass(frozen=True)
@@ -69,24 +77,19 @@ class MeasurePlan:
     @property
     def columns(self) -> list[str]:
         first, *others = self.requests
-        prefixed = (
-            f"{kind}_{name}" if view == "series" else f"{kind}_{view}_{name}"
-            for kind, view, names in others
-            for name in names
-        )
-        return [*first.measures, *prefixed]
+        return [*first.measures, *(r.prefix + name for r in others for name in r.measures)]
 
     def measure(self, batch: Batch, least_nodes: int = LEAST_NODES) -> NDArray[np.float64]:
         """A line of `columns` for each stretch of each series. NaN where one is not defined."""
         rule = rule_of(self.kind, self.penetrable, self.max_span, batch.times, batch.groups)
-        names = self.columns
-        values = batch.lines(len(names))
-        requests: list[tuple[str, str, tuple[str, ...]]] = [*self.requests]
+        measures = [(name, request.block) for request in self.requests for name in request.measures]
+        values = batch.lines(len(measures))
         _core.measures(
-            batch.columns, rule, batch.stretches, requests, batch.units, self.max_edges, values
+            batch.columns, rule, batch.stretches, self.requests, batch.units, self.max_edges, values
         )
-        if (short := values[:, 0] < least_nodes).any():
-            values[np.ix_(short, [name.endswith("irreversibility") for name in names])] = np.nan
+        for place, (name, block) in enumerate(measures):
+            if name == "irreversibility":
+                values[values[:, 0] < least_nodes * block, place] = np.nan
         return values
 
     def frame(self, batch: Batch) -> pl.DataFrame:
@@ -118,7 +121,7 @@ def plan_of(
             "the measure 'hurst' holds only for the natural graph with no penetrable= or max_span=."
         )
     names = tuple(dict.fromkeys([*always, *(_SHAPE_MEASURES if views else ()), *asked]))
-    requests = [_Request(kind, "series", names)]
+    requests = [_Request(kind, 1, "series", names)]
     if views:
         requests += _other_views(kind, [n for n in names if n in asked or n not in _FIRST_ONLY])
     max_edges = check_count("max_edges", max_edges, 0, 2**62)
@@ -127,12 +130,14 @@ def plan_of(
 
 def _other_views(first_kind: Kind, names: list[str]) -> list[_Request]:
     natural, horizontal = tuple(names), tuple(name for name in names if name != "hurst")
-    return [
-        _Request(kind, view, natural if kind == "natural" else horizontal)
-        for view in ("series", "negative", "steps")
+    views = ("series", "negative", "steps")
+    fine = [
+        _Request(kind, 1, view, natural if kind == "natural" else horizontal)
+        for view in views
         for kind in KINDS
         if (kind, view) != (first_kind, "series")
     ]
+    return [*fine, *(_Request("natural", _COARSE_BLOCK, view, natural) for view in views)]
 
 
 def as_frame(values: NDArray[Any], names: list[str]) -> pl.DataFrame:

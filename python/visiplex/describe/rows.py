@@ -75,12 +75,6 @@ def _stretches(
     names = [] if table.groups is None else [table.groups["name"].alias("group")]
     if every is None:
         return names, np.array([[0, rows]]) if groups is None else groups
-    if groups is None:
-        windows = windows_of(table.times, rows, every, period)
-        return [windows.start.alias("start"), windows.end.alias("end")], windows.bounds
-    parts = [windows_of(part.times, part.values.height, every, period) for _, part in table.each()]
-    group = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
-    start, end = (pl.concat([getattr(p, n) for p in parts]).alias(n) for n in ("start", "end"))
-    return [names[0].gather(group), start, end], np.concatenate([p.bounds for p in parts]) + groups[
-        group, :1
-    ]
+    windows = windows_of(table.times, rows, every, period, groups)
+    labels = [name.gather(windows.group) for name in names]
+    return [*labels, windows.start.alias("start"), windows.end.alias("end")], windows.bounds

@@ -55,8 +55,8 @@ def features(
     data: as for `snapshots`. Or a 3-D array of samples × rows × series (samples × series × rows
         with axis=1), which gives a row for each sample, with the mean measures of its series.
     by: a row for each group of a long table. every, period: a row for each window.
-    views: "all" adds the graphs of the series' negative and of its steps, each in both kinds, and
-        keeps the series of a 3-D sample apart. Use it to classify series.
+    views: "all" adds the graphs of the series' negative and of its steps, in both kinds and at a
+        coarser scale, and keeps the series of a 3-D sample apart. Use it to classify series.
     measures: more of them, by name: power_law_exponent, hurst, mean_path_length,
         graph_index_complexity, mean_weighted_degree, degree_std, mean_edge_length,
         degree_centroid and hub_position.

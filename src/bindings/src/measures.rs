@@ -47,7 +47,7 @@ impl BatchView<'_> {
             Self::Array(view) => view.series(column),
             Self::Frame(columns, _, clock) => {
                 let rows = 0..columns[column].rows();
-                Ok(Series { clock: clock.slice(rows.clone()), ..columns[column].series(rows) })
+                Ok(Series { clock: clock.slice(rows.clone()), ..columns[column].read(rows)? })
             }
         }
     }
@@ -103,8 +103,10 @@ fn fill(
     })
 }
 
-/// From the names of a kind, of a view and of some measures.
-fn request((kind_name, view, names): &(String, String, Vec<String>)) -> PyResult<GraphRequest> {
+/// A kind, the rows that are averaged into one, a view, and some measures.
+type RequestOptions = (String, usize, String, Vec<String>);
+
+fn request((kind_name, block, view, names): &RequestOptions) -> PyResult<GraphRequest> {
     let unknown = |name: &str| PyValueError::new_err(format!("unknown option {name:?}"));
     let transform = match view.as_str() {
         "series" => Transform::Identity,
@@ -112,9 +114,10 @@ fn request((kind_name, view, names): &(String, String, Vec<String>)) -> PyResult
         "steps" => Transform::Steps,
         other => return Err(unknown(other)),
     };
+    let means = if *block > 1 { Transform::Means(*block) } else { Transform::Identity };
     let measures = names.iter().map(|name| Measure::named(name).ok_or_else(|| unknown(name)));
     let measures = measures.collect::<PyResult<_>>()?;
-    Ok(GraphRequest { kind: kind(kind_name)?, transform, measures })
+    Ok(GraphRequest { kind: kind(kind_name)?, transforms: [means, transform], measures })
 }
 
 /// A line of measures for each stretch of each column. `units` has each column's unit of time.
@@ -123,7 +126,7 @@ fn measures(
     batch: Batch<'_>,
     rule: RuleOptions<'_>,
     stretches: PyReadonlyArray2<'_, i64>,
-    requests: Vec<(String, String, Vec<String>)>,
+    requests: Vec<RequestOptions>,
     units: PyReadonlyArray1<'_, f64>,
     most_edges: usize,
     out: PyReadwriteArray2<'_, f64>,

@@ -62,8 +62,8 @@ impl Measure {
 pub struct GraphRequest {
     /// It takes the place of the rule's kind.
     pub kind: Kind,
-    /// What is done to the series first.
-    pub transform: Transform,
+    /// What is done to the series first, in turn.
+    pub transforms: [Transform; 2],
     /// In the order of their values.
     pub measures: Vec<Measure>,
 }
@@ -79,14 +79,17 @@ pub fn describe(
     out: &mut [f64],
 ) -> Result<()> {
     let mut out = out.iter_mut();
-    for alike in requests.chunk_by(|a, b| a.transform == b.transform) {
-        let (series, rows) = alike[0].transform.apply(series, run)?;
-        let mut rule = rule.within(rows);
-        for request in alike {
-            rule.kind = request.kind;
-            let graph = Graph::new(&series, &rule, unit, most_edges, run)?;
-            for (measure, value) in request.measures.iter().zip(&mut out) {
-                *value = measure.1(&graph)?;
+    // Neighbouring requests share what their transforms have in common.
+    for family in requests.chunk_by(|a, b| a.transforms[0] == b.transforms[0]) {
+        let (series, rule) = family[0].transforms[0].apply(series, rule, run)?;
+        for alike in family.chunk_by(|a, b| a.transforms == b.transforms) {
+            let (series, mut rule) = alike[0].transforms[1].apply(&series, &rule, run)?;
+            for request in alike {
+                rule.kind = request.kind;
+                let graph = Graph::new(&series, &rule, unit, most_edges, run)?;
+                for (measure, value) in request.measures.iter().zip(&mut out) {
+                    *value = measure.1(&graph)?;
+                }
             }
         }
     }
