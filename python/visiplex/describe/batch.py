@@ -52,7 +52,7 @@ class Batch:
 
 def steps_a_unit(dtypes: list[pl.DataType]) -> NDArray[np.float64]:
     """The kernels read a Decimal column as its digits, with no point."""
-    return 10.0 ** np.array([getattr(dtype, "scale", 0) for dtype in dtypes])
+    return np.array([10.0 ** getattr(dtype, "scale", 0) for dtype in dtypes])
 
 
 def group_bounds(table: Table) -> NDArray[np.int64] | None:

@@ -106,8 +106,8 @@ def _series_first(samples: NDArray[Any], axis: int | None) -> NDArray[Any]:
     count, middle, last = samples.shape
     if axis is None and middle < last:
         raise InputError(
-            f"an array of {count:,} × {middle:,} × {last:,} would give each sample more series than "
-            f"rows. Pass axis=1 for series of {last:,} rows, or axis=0 for series of {middle:,}."
+            f"an array of {count:,} × {middle:,} × {last:,} would give each sample more series "
+            f"than rows. Pass axis=1 for series of {last:,} rows, or axis=0 for {middle:,}."
         )
     if not (middle if axis else last):
         raise InputError(f"each sample needs a series, but the array's shape is {samples.shape}.")

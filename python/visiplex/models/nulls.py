@@ -73,10 +73,10 @@ def batches_of_surrogates(
 
 
 def _as_floats(values: Any) -> Floats:
-    column = as_column(values)
-    array, mask = as_values(
-        column.cast(float) if column is not None and column.dtype.is_numeric() else values
-    )
+    # A Decimal column would otherwise come as its digits, with no point.
+    if (column := as_column(values)) is not None and column.dtype.is_numeric():
+        values = column.cast(float)
+    array, mask = as_values(values)
     if array.ndim != 1:
         raise InputError(f"surrogates are of one series, but values has the shape {array.shape}.")
     floats = np.asarray(array if mask is None else np.where(mask, np.nan, array), np.float64)
@@ -135,7 +135,7 @@ def _iaaft(values: Floats, shuffled: Floats, stop: Event) -> Floats:
 
     # Only the order of each round's result is used, for which single precision is enough.
     def scaled(some: Floats) -> NDArray[np.float32]:
-        return ((some - centre) / spread).astype(np.float32)
+        return np.asarray((some - centre) / spread, np.float32)
 
     ordered = np.sort(values)
     centre, spread = ordered[len(values) // 2], ordered[-1] - ordered[0]
