@@ -11,6 +11,14 @@ pub fn mask_bits<S: Simd>(simd: S, mask: mask64x8<S>) -> u8 {
     low.to_bitmask() as u8 | HIGH[high.to_bitmask() as usize]
 }
 
+/// The number of set bits.
+#[inline(always)]
+pub fn count_ones(bytes: &[u8]) -> usize {
+    let (words, rest) = bytes.as_chunks();
+    let words = words.iter().map(|&word| u64::from_ne_bytes(word).count_ones());
+    words.chain(rest.iter().map(|byte| byte.count_ones())).sum::<u32>() as usize
+}
+
 /// The positions of the set bits, lowest first.
 #[inline(always)]
 pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
@@ -22,7 +30,7 @@ pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// The same for a byte, in the first lanes of a vector, with no branch to mispredict.
+/// The positions of a byte's set bits, in the first lanes of a vector, with no branch to mispredict.
 #[inline(always)]
 pub fn set_bit_bytes<S: Simd>(simd: S, byte: u8) -> u8x16<S> {
     static POSITIONS: [u64; 256] = {
@@ -36,7 +44,7 @@ pub fn set_bit_bytes<S: Simd>(simd: S, byte: u8) -> u8x16<S> {
     eight_bytes(simd, POSITIONS[usize::from(byte)])
 }
 
-/// The same in wider lanes.
+/// Like [`set_bit_bytes`], in wider lanes.
 #[inline(always)]
 pub fn set_bits<S: Simd>(simd: S, byte: u8) -> u32x8<S> {
     widened(set_bit_bytes(simd, byte))
@@ -48,7 +56,7 @@ pub fn eight_bytes<S: Simd>(simd: S, word: u64) -> u8x16<S> {
     u64x2::load_array(simd, [word.to_le(), 0]).bitcast()
 }
 
-/// The first eight bytes.
+/// The first eight bytes, each in a wider lane.
 #[inline(always)]
 pub fn widened<S: Simd>(bytes: u8x16<S>) -> u32x8<S> {
     let (low, high) = bytes.widen().0.widen();

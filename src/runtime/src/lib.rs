@@ -6,7 +6,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub use bits::{eight_bytes, mask_bits, ones, set_bit_bytes, set_bits, widened};
+pub use bits::{count_ones, eight_bytes, mask_bits, ones, set_bit_bytes, set_bits, widened};
 pub use fearless_simd::Level;
 use rayon::prelude::*;
 
@@ -79,14 +79,22 @@ impl<'a> Run<'a> {
         task: impl Fn(T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let checked = |item| self.check().and_then(|()| task(item));
-        let items = items.into_iter();
+        let (items, mut results) = (items.into_iter(), Vec::new());
+        reserve(&mut results, items.size_hint().0)?;
         if rayon::current_thread_index().is_none() || items.size_hint().1 == Some(1) {
-            return items.map(checked).collect();
+            for item in items {
+                push(&mut results, checked(item)?)?;
+            }
+            return Ok(results);
         }
-        // Collected in order first, so that the error reported does not depend on timing.
-        let results: Vec<_> =
-            Vec::from_iter(items).into_par_iter().with_max_len(1).map(checked).collect();
-        results.into_iter().collect()
+        let (items, mut outcomes) = (collected(items)?, Vec::new());
+        reserve(&mut outcomes, items.len())?;
+        items.into_par_iter().with_max_len(1).map(checked).collect_into_vec(&mut outcomes);
+        // In order, so that the error reported does not depend on timing.
+        for outcome in outcomes {
+            push(&mut results, outcome?)?;
+        }
+        Ok(results)
     }
 
     /// Runs two tasks, side by side where [`Self::map`] would.
@@ -125,7 +133,7 @@ macro_rules! vectorized {
 }
 
 /// Cuts `range` at the multiples of `size`.
-pub fn pieces(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+pub fn pieces(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> + Clone {
     let numbers =
         if range.is_empty() { 0..0 } else { range.start / size..range.end.div_ceil(size) };
     numbers.map(move |piece| range.start.max(piece * size)..range.end.min((piece + 1) * size))
@@ -134,8 +142,9 @@ pub fn pieces(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<us
 /// Like `Vec::reserve`, but a lack of memory is an error instead of an abort.
 #[inline]
 pub fn reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<()> {
-    let bytes = vector.len().saturating_add(more).saturating_mul(size_of::<T>());
-    vector.try_reserve(more).map_err(|_| Error::Memory(bytes))
+    let len = vector.len();
+    let bytes = || len.saturating_add(more).saturating_mul(size_of::<T>());
+    vector.try_reserve(more).map_err(|_| Error::Memory(bytes()))
 }
 
 /// Like `Vec::resize`, but a lack of memory is an error instead of an abort.
@@ -153,12 +162,26 @@ pub fn filled<T: Clone>(len: usize, fill: T) -> Result<Vec<T>> {
     Ok(vector)
 }
 
+/// Like `Vec::push`, but a lack of memory is an error instead of an abort.
+#[inline]
+pub fn push<T>(vector: &mut Vec<T>, item: T) -> Result<()> {
+    reserve(vector, 1).map(|()| vector.push(item))
+}
+
+/// Like `Vec::extend`, but a lack of memory is an error instead of an abort.
+#[inline]
+pub fn extend<T>(vector: &mut Vec<T>, mut items: impl Iterator<Item = T>) -> Result<()> {
+    match items.size_hint().1 {
+        Some(most) => reserve(vector, most).map(|()| vector.extend(items)),
+        None => items.try_for_each(|item| push(vector, item)),
+    }
+}
+
 /// Like `collect`, but a lack of memory is an error instead of an abort.
+#[inline]
 pub fn collected<T>(items: impl Iterator<Item = T>) -> Result<Vec<T>> {
     let mut vector = Vec::new();
-    reserve(&mut vector, items.size_hint().1.unwrap_or(0))?;
-    vector.extend(items);
-    Ok(vector)
+    extend(&mut vector, items).map(|()| vector)
 }
 
 /// Every instruction set that this processor runs, from the plainest to the best.

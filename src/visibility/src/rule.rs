@@ -83,8 +83,13 @@ impl Rule<'_> {
         Rule { kind: self.kind, penetrable: self.penetrable, span }
     }
 
-    /// Whether this is the horizontal graph with no option, which has a faster kernel.
+    /// Whether this is the graph of this kind with no option.
+    pub fn is_plain(&self, kind: Kind) -> bool {
+        self.kind == kind && self.penetrable == 0 && matches!(self.span, Span::Any)
+    }
+
+    /// Whether this is the horizontal graph with no option, which takes linear time on any input.
     pub fn is_plain_horizontal(&self) -> bool {
-        self.kind == Kind::Horizontal && self.penetrable == 0 && matches!(self.span, Span::Any)
+        self.is_plain(Kind::Horizontal)
     }
 }

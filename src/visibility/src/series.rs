@@ -260,10 +260,6 @@ impl Series<'_> {
         Ok(ranks)
     }
 
-    pub(crate) fn ranks(&self) -> Vec<f64> {
-        self.ranked().expect("memory for the ranks")
-    }
-
     /// Refuses an infinite value, and names its row.
     pub fn check_finite(&self) -> Result<()> {
         let any = match self.values.stored().0 {

@@ -1,24 +1,19 @@
 //! Past degrees of samples as they arrive.
 
 use std::ops::Range;
-use std::sync::Mutex;
 
 use visiplex_runtime::{Error, Result, Run, reserve};
 
-use crate::degrees::{count_rays, count_tiles};
+use crate::degrees::past_degrees_from;
 use crate::lattice::{Held, LAGS};
-use crate::natural::{self, NEAR};
 use crate::past::Reading;
-use crate::prepared::{LEAF, Preparation, Prepared};
-use crate::rule::{Direction, Rule, Span};
+use crate::prepared::Preparation;
+use crate::rule::{Rule, Span};
 use crate::series::Series;
-use crate::sweep::{self, Tree};
+use crate::sweep::Tree;
 
 /// Rows out of sight are dropped once there are this many, and as many as are still in sight.
 const LEAST_DROPPED: usize = 4096;
-
-/// A push of this many rows is first solved on its own, as a batch would be.
-const LEAST_JOINED: usize = 1024;
 
 /// The history of one series, and the same preparation over it as a batch would build.
 pub struct Stream {
@@ -143,10 +138,7 @@ impl Stream {
         let changed = self.preparation.extend(&snapped, Some(&self.reading.resolution), run)?;
         let prepared = self.preparation.prepared(&snapped);
         self.tree.grow(&prepared, changed, run)?;
-        if rows.len() >= LEAST_JOINED && natural::serves(&prepared, &self.rule, rows.start) {
-            return count_long_push(&prepared, &self.tree, rows.start, run, out);
-        }
-        count_rays(&prepared, &self.tree, &self.rule, rows, Direction::Past, run, out)
+        past_degrees_from(&prepared, &self.tree, &self.rule, rows.start, run, out)
     }
 
     fn drop_unseen(&mut self, run: Run) -> Result<()> {
@@ -176,32 +168,4 @@ impl Stream {
     fn prepare_anew(&mut self) {
         self.preparation = Preparation::empty(self.rule.kind);
     }
-}
-
-/// The past degrees of the rows from `start`. Only the few that may see beyond them cast rays.
-fn count_long_push(
-    prepared: &Prepared,
-    tree: &Tree,
-    start: usize,
-    run: Run,
-    out: &mut [i32],
-) -> Result<()> {
-    let (first, end) = (start.next_multiple_of(NEAR), start + out.len());
-    let outline = tree.outline(first / LEAF);
-    let open =
-        natural::degrees(prepared, outline, Direction::Past, run, &mut out[first - start..])?;
-    let mut leaves = Vec::from_iter((start..first).chain(open).map(|row| row / LEAF));
-    leaves.dedup();
-    let rows = |leaf: &usize| start.max(leaf * LEAF)..end.min((leaf + 1) * LEAF);
-    leaves.iter().map(rows).for_each(|rows| out[rows.start - start..rows.end - start].fill(0));
-    let out = Mutex::new(out);
-    run.each(leaves.chunks(sweep::TASK / LEAF), |leaves| {
-        sweep::cast_scattered(
-            prepared,
-            tree,
-            leaves.iter().map(rows),
-            run,
-            count_tiles(&out, start, Direction::Past, run),
-        )
-    })
 }

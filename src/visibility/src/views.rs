@@ -1,59 +1,77 @@
 //! The neighbours of single samples, without the rest of the graph.
 
-use visiplex_runtime::{Result, Run};
+use visiplex_runtime::{Result, Run, collected, extend, filled};
 
 use crate::prepared::Preparation;
-use crate::rule::{Direction, Kind};
+use crate::rule::{Direction, Kind, Rule};
 use crate::series::Series;
 use crate::sweep::{self, Tree};
 
 /// Answers "what does this sample see?" in time that grows with the answer, and O(n) memory.
 pub struct Views<'a> {
-    forwards: (Series<'a>, (Preparation, Tree)),
-    /// Rays only run into the past, so the future is the past of the mirrored series.
-    backwards: (Series<'static>, (Preparation, Tree)),
+    past: Past<'a>,
+    /// The sweep only looks back, so the future is the past of the reversed series.
+    future: Past<'static>,
 }
 
 impl<'a> Views<'a> {
     /// Prepares the plain graph of this kind.
     pub fn new(series: &'a Series<'a>, kind: Kind, run: Run) -> Result<Self> {
         let series = series.snapped(kind, run)?;
-        let prepare = |series: &Series| {
-            let preparation = Preparation::new(series, kind, run)?;
-            Tree::over(&preparation.prepared(series), run).map(|tree| (preparation, tree))
-        };
-        let mirror = || series.reversed().and_then(|mirrored| Ok((prepare(&mirrored)?, mirrored)));
-        let (forwards, (backwards, mirrored)) = run.both(|| prepare(&series), mirror)?;
-        Ok(Self { forwards: (series, forwards), backwards: (mirrored, backwards) })
+        let reversed = series.reversed()?;
+        let (past, future) =
+            run.both(|| Past::new(series, kind, run), || Past::new(reversed, kind, run))?;
+        Ok(Self { past, future })
     }
 
-    /// What each of a few distinct rows sees, in no order.
+    /// What each of some distinct rows sees, in no order.
     pub fn views(&self, rows: &[usize], direction: Direction, run: Run) -> Result<Vec<Vec<usize>>> {
-        let last = self.forwards.0.len().saturating_sub(1);
-        let mut views = vec![Vec::new(); rows.len()];
-        let mut look =
-            |series: &Series, (preparation, tree): &(Preparation, Tree), mirrored: bool| {
-                let place = |row: usize| if mirrored { last - row } else { row };
-                let viewers = rows.iter().map(|&row| place(row)..place(row) + 1);
-                sweep::cast_scattered(&preparation.prepared(series), tree, viewers, run, |tiles| {
-                    for tile in tiles {
-                        // Each packet has one viewer.
-                        let viewer = tile.edges().next().map(|(_, viewer)| place(viewer));
-                        if let Some(number) =
-                            viewer.and_then(|viewer| rows.iter().position(|&row| row == viewer))
-                        {
-                            views[number].extend(tile.edges().map(|(seen, _)| place(seen)));
-                        }
-                    }
-                    Ok(())
-                })
-            };
+        let mut views = filled(rows.len(), Vec::new())?;
         if direction != Direction::Future {
-            look(&self.forwards.0, &self.forwards.1, false)?;
+            self.past.look(rows, |row| row, run, &mut views)?;
         }
         if direction != Direction::Past {
-            look(&self.backwards.0, &self.backwards.1, true)?;
+            self.future.look(rows, |row| self.past.series.len() - 1 - row, run, &mut views)?;
         }
         Ok(views)
+    }
+}
+
+/// A series that is ready for its samples to look back.
+struct Past<'a> {
+    series: Series<'a>,
+    preparation: Preparation,
+    tree: Tree,
+}
+
+impl<'a> Past<'a> {
+    fn new(series: Series<'a>, kind: Kind, run: Run) -> Result<Self> {
+        let preparation = Preparation::new(&series, kind, run)?;
+        let tree = Tree::over(&preparation.prepared(&series), run)?;
+        Ok(Self { series, preparation, tree })
+    }
+
+    /// Adds what each row sees to its view. `flip` turns the caller's rows into ours, and back.
+    fn look(
+        &self,
+        rows: &[usize],
+        flip: impl Fn(usize) -> usize,
+        run: Run,
+        views: &mut [Vec<usize>],
+    ) -> Result<()> {
+        let mut viewers = collected(rows.iter().map(|&row| flip(row)).zip(0..rows.len()))?;
+        viewers.sort_unstable();
+        let (prepared, packets) =
+            (self.preparation.prepared(&self.series), viewers.iter().map(|&(row, _)| row..row + 1));
+        sweep::cast(&prepared, &self.tree, &Rule::default(), packets, run, |tiles| {
+            for tile in tiles {
+                // Each packet has one viewer.
+                if let Some((_, viewer)) = tile.edges().next() {
+                    let (_, view) = viewers[viewers.partition_point(|&(row, _)| row < viewer)];
+                    extend(&mut views[view], tile.edges().map(|(seen, _)| flip(seen)))?;
+                }
+            }
+            Ok(())
+        })
     }
 }

@@ -5,7 +5,7 @@ mod naive;
 use fastrand::Rng;
 use naive::{Case, check};
 use visiplex_runtime::Run;
-use visiplex_visibility::{Direction, Kind, Rule, Series, Span, Values, degrees};
+use visiplex_visibility::{Clock, Direction, Kind, Rule, Series, Span, Values, degrees};
 
 /// Values with many ties and straight lines, in several shapes.
 fn values(rng: &mut Rng, len: usize) -> Vec<i64> {
@@ -90,21 +90,26 @@ fn long_values(rng: &mut Rng, shape: usize, len: usize) -> Vec<i64> {
         1 => (9e4 * (row as f64 / 150.0).sin()) as i64,
         2 => rng.i64(-9999..9999) / rng.i64(1..9999),
         3 => rng.i64(0..3) + 900_000 * i64::from(row.abs_diff(middle) == middle as u64 - 9),
-        // A ramp of teeth whose tips lie on one line.
-        _ => row % 50 + 3 * row,
+        // A ramp of teeth whose tips lie on one line, stairs, and rare spikes on zeros.
+        4 => row % 50 + 3 * row,
+        5 => (row - middle).abs() / 450,
+        6 => i64::from(rng.u16(0..700) == 0),
+        // A dome, and long rises and falls whose summits differ.
+        7 => -(row - middle).pow(2) / 64,
+        _ => (row % 5000 - 2500).abs() * (1 + row / 3000 % 2),
     };
-    if shape < 5 { (0..len as i64).map(&mut value).collect() } else { values(rng, len) }
+    if shape < 9 { (0..len as i64).map(&mut value).collect() } else { values(rng, len) }
 }
 
 #[test]
 fn long_series_agree_across_blocks_and_threads() {
     let mut rng = Rng::with_seed(3);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-    for round in 0..28 {
-        let len = [4097, 8192, 9100, 2049][round % 4] + round / 8 * 15;
+    for round in 0..33 {
+        let len = [4097, 8192, 13_100, 2049][round % 4] + round / 8 * 15;
         let mut case = case(&mut rng, len);
         let outage = rng.usize(0..len)..len * (round % 3) / 2;
-        for (row, value) in long_values(&mut rng, round % 7, len).into_iter().enumerate() {
+        for (row, value) in long_values(&mut rng, round % 11, len).into_iter().enumerate() {
             case.values[row] = case.values[row].and(Some(value)).filter(|_| !outage.contains(&row));
         }
         let rule = Rule::plain(if round % 3 == 1 { Kind::Horizontal } else { Kind::Natural });
@@ -148,12 +153,70 @@ fn nanoseconds_over_years_bend_no_line() {
         naive::check_against(&expected, &case.exact(), &Rule::default());
         // Here the margin of floats hides some edges, so one kernel is held to the other.
         let series = Series { values: floats, masked: None, ..case.exact() };
-        let [mut joined, mut cast] = [[0; 9000]; 2];
-        let far = Rule { span: Span::Rows(9000), ..Rule::default() };
-        degrees(&series, &Rule::default(), Direction::Both, Run::default(), &mut joined).unwrap();
-        degrees(&series, &far, Direction::Both, Run::default(), &mut cast).unwrap();
-        assert!(joined == cast, "unit {unit}, outage {outage}");
+        naive::check_kernels_agree(&series, Kind::Natural);
     }
+}
+
+/// Floats whose steps sink to the size of their rounding, where intervals overlap in chains.
+fn blurred(rng: &mut Rng, shape: usize, len: usize) -> Vec<f64> {
+    let (offset, mut level) = ([1e9, 1e12, 1e13, 1e14][rng.usize(0..4)], 0.0);
+    let mut value = |t: f64| {
+        let noise = rng.f64() - 0.5;
+        level += noise;
+        let value = match shape {
+            0 => return 1.0 - (-t / 60.0).exp() * (t / 5.0).cos(),
+            1 => return 3.0 + (-t / 200.0).exp(),
+            2 => noise,
+            3 => level,
+            4 => (t / 300.0 - 4.0).powi(2) + noise / 50.0,
+            _ => noise / (rng.f64() + 1e-4),
+        };
+        // The first two samples keep the rest off any lattice.
+        if t < 2.0 { noise } else { offset + value }
+    };
+    (0..len).map(|row| value(row as f64)).collect()
+}
+
+#[test]
+fn kernels_agree_where_rounding_blurs_the_series() {
+    let mut rng = Rng::with_seed(7);
+    for round in 0..18 {
+        // The first two shapes and the bowl have dense graphs.
+        let len = [3000, 1500, 9000, 4500, 1200, 4500][round % 6] / (1 + round / 6 * 2 % 3);
+        let mut series = Series::from(Values::Doubles(blurred(&mut rng, round % 6, len).into()));
+        let mut now = 0.0;
+        let times = (0..len).map(|_| {
+            now += 0.01 + rng.f64();
+            now
+        });
+        match round / 6 % 3 {
+            0 => {}
+            1 => series.clock = Clock::Ticks(times.map(|time| (1e3 * time) as i64).collect()),
+            _ => series.clock = Clock::Real(times.collect()),
+        }
+        naive::check_kernels_agree(&series, Kind::Natural);
+    }
+}
+
+#[test]
+fn a_hidden_sample_blocks_too() {
+    let values = blurred(&mut Rng::with_seed(8), 0, 3000);
+    // These steps are too fine for an absolute margin, and their differences are exact.
+    let blur = |row: usize| 2.0 * f64::EPSILON * values[row].abs();
+    let mut expected = vec![0; values.len()];
+    for later in 0..values.len() {
+        let (eye, mut horizon) = (values[later] - blur(later), f64::NEG_INFINITY);
+        for earlier in (0..later).rev() {
+            let slope = |height: f64| (height - eye) / (later - earlier) as f64;
+            if slope(values[earlier] - blur(earlier)) > horizon {
+                [earlier, later].into_iter().for_each(|row| expected[row] += 1);
+            }
+            horizon = horizon.max(slope(values[earlier] + blur(earlier)));
+        }
+    }
+    let (series, mut found) = (Values::Doubles(values.into()).into(), vec![0; expected.len()]);
+    degrees(&series, &Rule::default(), Direction::Both, Run::default(), &mut found).unwrap();
+    assert!(found == expected);
 }
 
 #[test]
@@ -173,7 +236,7 @@ fn a_short_run_of_the_fuzzer() {
     let mut rng = Rng::with_seed(4);
     for _ in 0..300 {
         let few_bits = [0xff, 0xcb, 0x0b][rng.usize(0..3)];
-        let bytes = (0..rng.usize(0..120))
+        let bytes = (0..rng.usize(0..400))
             .map(|place| rng.u8(..) & if place < 3 { 0xff } else { few_bits });
         naive::check_bytes(&Vec::from_iter(bytes));
     }

@@ -1,66 +1,41 @@
 //! Edges: found once in a compact form, counted, and then written out in order.
 
 mod find;
-mod part;
-
-use std::sync::atomic::{AtomicUsize, Ordering};
+mod outgoing;
 
 use fearless_simd::dispatch;
-use visiplex_runtime::{Error, Result, Run, filled, pieces};
+use visiplex_runtime::{Result, Run, collected, filled, pieces};
 
 use crate::horizontal::BLOCK;
-use crate::natural;
-use crate::prepared::Preparation;
+use crate::kernel::{self, Source};
 use crate::rule::Rule;
 use crate::series::Series;
-use part::Part;
+use find::Finder;
+use outgoing::Outgoing;
 
 /// The edges of a graph, in a few bits each.
 pub struct Links {
-    parts: Vec<Part>,
-    /// The later ends of all fans.
-    laters: Vec<u32>,
-    /// For each part, the number of edges from each row to later ones.
-    counts: Vec<Vec<i32>>,
-    count: usize,
+    blocks: Vec<Outgoing>,
+    /// The rows that the bits of all edge masks stand for.
+    later_rows: Vec<u32>,
 }
 
 impl Links {
     /// Finds the edges, or gives up as soon as there are more than `most`.
     pub fn find(series: &Series, rule: &Rule, most: usize, run: Run) -> Result<Self> {
-        let series = &series.snapped(rule.kind, run)?;
-        let count = AtomicUsize::new(0);
-        let admit = |more: usize| {
-            if count.fetch_add(more, Ordering::Relaxed) + more <= most {
-                return Ok(());
-            }
-            Err(Error::Input(format!(
-                "the graph has more edges than the limit of {}. Ask only for degrees, which need \
-                 no edge list, shorten the edges with max_span=, or raise max_edges=.",
-                with_commas(most)
-            )))
-        };
-        let mut parts = Vec::from_iter(pieces(0..series.len(), BLOCK).map(|_| Part::default()));
-        let mut laters = Vec::new();
-        if rule.is_plain_horizontal() {
-            find::by_skyline(series, &admit, run, &mut parts)?;
-        } else {
-            let preparation = Preparation::new(series, rule.kind, run)?;
-            let prepared = preparation.prepared(series);
-            if natural::serves(&prepared, rule, 0) {
-                laters = find::by_horizons(&prepared, &admit, run, &mut parts)?;
-            } else {
-                find::by_rays(&prepared, rule, &admit, run, &mut parts)?;
-            }
-        }
-        let blocks = parts.iter().zip(pieces(0..series.len(), BLOCK));
-        let counts = run.map(blocks, |(part, rows)| Ok(part.future_degrees(rows, run)))?;
-        Ok(Self { parts, laters, counts, count: count.into_inner() })
+        let series = series.snapped(rule.kind, run)?;
+        let blocks = collected(pieces(0..series.len(), BLOCK).map(Outgoing::new))?;
+        let mut links = Self { blocks, later_rows: Vec::new() };
+        let mut finder = Finder { rule, most, run, links: &mut links };
+        kernel::build(Source::Whole(&series), rule, run, &mut finder)?;
+        run.each(&mut links.blocks, |block| block.count_edges(run))?;
+        find::limit(most)(links.count())?;
+        Ok(links)
     }
 
     /// The number of edges.
     pub fn count(&self) -> usize {
-        self.count
+        self.blocks.iter().map(|block| block.count).sum()
     }
 
     /// Writes `[earlier, later]` for each edge, sorted.
@@ -69,32 +44,34 @@ impl Links {
     }
 
     pub(crate) fn adjacency(&self, run: Run) -> Result<Adjacency> {
-        let mut ends = filled(self.count, 0)?;
+        let mut ends = filled(self.count(), 0)?;
         self.sort(run, &mut ends, |_, later| later as u32)?;
-        let mut starts = filled(self.counts.iter().map(Vec::len).sum::<usize>() + 1, 0)?;
-        for (row, &count) in self.counts.iter().flatten().enumerate() {
-            starts[row + 1] = starts[row] + count as usize;
+        let rows = self.blocks.last().map_or(0, |block| block.rows.end);
+        let (mut starts, mut total) = (filled(rows + 1, 0)?, 0);
+        for block in &self.blocks {
+            for (next, &degree) in starts[block.rows.start + 1..].iter_mut().zip(&block.degrees) {
+                total += degree as usize;
+                *next = total;
+            }
         }
         Ok(Adjacency { starts, ends })
     }
 
-    /// Writes `entry(earlier, later)` for each edge in order.
+    /// Writes `entry(earlier, later)` for each edge in order, by a counting sort of each block.
     fn sort<T: Send>(
         &self,
         run: Run,
         mut out: &mut [T],
         entry: impl Fn(usize, usize) -> T + Sync,
     ) -> Result<()> {
-        let total = |counts: &Vec<i32>| counts.iter().map(|&count| count as usize).sum();
-        let shares = self.counts.iter().filter_map(|counts| out.split_off_mut(..total(counts)));
-        run.each(self.parts.iter().zip(&self.counts).zip(shares).enumerate(), |(number, ((part, counts), out))| {
-            let (first, mut total) = (number * BLOCK, 0);
-            let start = |&count: &i32| {
-                total += count as usize;
-                total - count as usize
-            };
-            let mut next = Vec::from_iter(counts.iter().map(start));
-            dispatch!(run.level, _simd => part.for_each(first, &self.laters, #[inline(always)] |earlier, later| {
+        let shares = self.blocks.iter().filter_map(|block| out.split_off_mut(..block.count));
+        run.each(self.blocks.iter().zip(shares), |(block, out)| {
+            let (first, mut total) = (block.rows.start, 0);
+            let mut next = collected(block.degrees.iter().map(|&degree| {
+                total += degree as usize;
+                total - degree as usize
+            }))?;
+            dispatch!(run.level, _simd => block.for_each(&self.later_rows, #[inline(always)] |earlier, later| {
                 let place = &mut next[earlier - first];
                 out[*place] = entry(earlier, later);
                 *place += 1;
@@ -104,10 +81,10 @@ impl Links {
     }
 }
 
-/// The later neighbours of each row.
+/// The later neighbours of each row, in compressed sparse rows.
 pub(crate) struct Adjacency {
-    starts: Vec<usize>,
-    ends: Vec<u32>,
+    pub(crate) starts: Vec<usize>,
+    pub(crate) ends: Vec<u32>,
 }
 
 impl Adjacency {
@@ -115,12 +92,5 @@ impl Adjacency {
     #[inline(always)]
     pub(crate) fn after(&self, row: usize) -> &[u32] {
         &self.ends[self.starts[row]..self.starts[row + 1]]
-    }
-}
-
-fn with_commas(number: usize) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", with_commas(number / 1000), number % 1000),
     }
 }

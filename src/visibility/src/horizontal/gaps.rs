@@ -1,9 +1,10 @@
 //! The horizontal graph needs only the order of samples, so missing rows are squeezed out.
 
 use fearless_simd::{f64x8, i32x8, mask16x8, mask32x8, prelude::*, u16x8};
+use visiplex_runtime::{Result, filled};
 
 /// Where the values of a block came from.
-pub(crate) struct Gaps {
+pub(super) struct Gaps {
     /// A bit for each row that has a value.
     present: Vec<u8>,
     /// The row of each value.
@@ -11,10 +12,10 @@ pub(crate) struct Gaps {
 }
 
 impl Gaps {
-    /// Moves the heights that are not NaN to the front. Their number is a multiple of eight.
+    /// Moves the heights that are not NaN to the front. The length must be a multiple of eight.
     #[inline(always)]
-    pub(super) fn close<S: Simd>(simd: S, heights: &mut [f64]) -> Self {
-        let (mut present, mut rows) = (vec![0; heights.len() / 8], vec![0; heights.len()]);
+    pub(super) fn close<S: Simd>(simd: S, heights: &mut [f64]) -> Result<Self> {
+        let (mut present, mut rows) = (filled(heights.len() / 8, 0)?, filled(heights.len(), 0)?);
         let (mut kept, mut numbers) = (0, u16x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]));
         for (group, present) in present.iter_mut().enumerate() {
             let eight = f64x8::from_slice(simd, &heights[group * 8..][..8]);
@@ -27,12 +28,12 @@ impl Gaps {
             numbers += 8;
         }
         rows.truncate(kept);
-        Self { present, rows }
+        Ok(Self { present, rows })
     }
 
     /// Moves a count for each value, from the front of `counts`, to its row. Missing rows get 0.
     #[inline(always)]
-    pub(crate) fn reopen<S: Simd>(&self, simd: S, counts: &mut [i32]) {
+    pub(super) fn reopen<S: Simd>(&self, simd: S, counts: &mut [i32]) {
         let (whole, mut left) = (counts.len() / 8, self.rows.len());
         // From the back, so that no count is overwritten before it has moved.
         for row in (whole * 8..counts.len()).rev() {

@@ -1,57 +1,55 @@
-//! The plain horizontal graph: short edges by vectors, long ones by a stack.
+//! The plain horizontal graph: short edges by vectors, and long ones by a monotonic stack.
 //!
-//! A stack alone spends its time on mispredicted branches. But only a sample that is higher than
-//! its next eight can start a longer edge, and only one higher than its last eight can end one,
-//! so the stack needs few of them. Blocks of rows are solved apart, and the same stack then joins
-//! what each left open.
+//! **Idea.** Samples that may still be seen wait on a stack. A new one links to each that is not
+//! higher than itself and pops it, and then links to the first higher one, unless it met its equal.
+//! A stack spends its time on mispredicted branches, so vectors find the edges of up to eight rows.
+//! Only samples that top eight neighbours can have a longer one, and only those use the stack.
+//! Blocks are solved apart, and the same stack then links what each left open.
+//!
+//! **Invariant.** Heights on the stack fall strictly from bottom to top, and each sample on it is
+//! higher than all that have come since.
+//!
+//! **Descent.** The graph is that of Luque et al. (2009), "Horizontal visibility graphs: exact
+//! results for random time series". The stack is the usual one for all nearest larger values.
+//!
+//! **Example.** The stack alone, on `5 1 3 2 3 1 6 4`:
+//!
+//! ```text
+//! row        0   1    2     3     4     5      6     7
+//! links to       0   1 0    2    3 2    4    5 4 0   6
+//! stack      0  0 1  0 2  0 2 3  0 4  0 4 5    6    6 7
+//! ```
 
+mod edges;
 mod gaps;
 mod near;
 mod stack;
 
 use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use fearless_simd::{Simd, dispatch};
-use visiplex_runtime::{Result, Run, pieces};
+use fearless_simd::{dispatch, f64x8, prelude::*};
+use visiplex_runtime::{Result, Run, collected, filled, pieces, resize, vectorized};
 
 use crate::series::{EXACT_BELOW, Series, Values};
+pub(crate) use edges::{BlockEdges, count_links};
 use gaps::Gaps;
 use near::Flags;
-pub(crate) use near::NEAR;
-use stack::{Ends, Stack};
+use stack::{OpenEnds, Stack};
 
 /// Rows that are solved together, within the fastest caches.
 pub(crate) const BLOCK: usize = 4096;
 
-thread_local!(static WORKSHOP: RefCell<Workshop> = RefCell::default());
+thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
 
 /// The buffers of a thread.
 #[derive(Default)]
-struct Workshop {
-    block: Block,
+struct Scratch {
+    edges: BlockEdges,
     heights: Vec<f64>,
     flags: Flags,
     stack: Stack,
-}
-
-/// The edges within one block. Places count the rows of the block that have a value.
-#[derive(Default)]
-pub(crate) struct Block {
-    /// Bit `d - 1` of a sample's byte is set if it sees the sample `d` places back.
-    pub near: Vec<u8>,
-    /// The longer edges. Their later ends never fall.
-    pub far: Vec<[u32; 2]>,
-    pub gaps: Option<Gaps>,
-    pub start: usize,
-    pub len: usize,
-}
-
-impl Block {
-    #[inline(always)]
-    pub(crate) fn row(&self, place: usize) -> usize {
-        self.start + self.gaps.as_ref().map_or(place, |gaps| gaps.rows[place].into())
-    }
 }
 
 /// Finds the edges of a series. `finish` gets each block with its item of `slots`.
@@ -60,80 +58,112 @@ pub(crate) fn solve<T: Send>(
     series: &Series,
     slots: &mut [T],
     run: Run,
-    finish: &(impl Fn(&mut Block, &mut T) + Sync),
+    finish: &(impl Fn(&mut BlockEdges, &mut T) -> Result<()> + Sync),
 ) -> Result<Vec<[u32; 2]>> {
-    let (origin, several) = (series.origin().unwrap_or(0), series.len() > BLOCK);
+    let origin = series.origin().unwrap_or(0);
+    let (heights, several) =
+        (Heights { series, origin, highest: OnceLock::new() }, series.len() > BLOCK);
     let blocks = run.map(pieces(0..series.len(), BLOCK).zip(&mut *slots), |(rows, slot)| {
-        WORKSHOP.with_borrow_mut(|shop| {
-            if !dispatch!(run.level, simd => shop.solve(simd, series, rows, origin))? {
+        SCRATCH.with_borrow_mut(|scratch| {
+            if !dispatch!(run.level, simd => scratch.solve(simd, &heights, rows))? {
                 return Ok(None);
             }
-            let open = if several { shop.open() } else { Ends::default() };
-            finish(&mut shop.block, slot);
-            Ok(Some(open))
+            let open = if several { scratch.open()? } else { OpenEnds::default() };
+            finish(&mut scratch.edges, slot).map(|()| Some(open))
         })
     })?;
-    match blocks.into_iter().collect::<Option<Vec<_>>>() {
-        None => solve(&Values::Doubles(series.ranks().into()).into(), slots, run, finish),
-        Some(blocks) if several => Ok(Stack::link_between(&blocks)),
-        Some(_) => Ok(Vec::new()),
+    if blocks.iter().any(Option::is_none) {
+        return solve(&Values::Doubles(series.ranked()?.into()).into(), slots, run, finish);
+    }
+    if several {
+        Stack::link_between(&collected(blocks.into_iter().flatten())?)
+    } else {
+        Ok(Vec::new())
     }
 }
 
-impl Workshop {
+impl Scratch {
     /// False if integers are too far apart for floats to keep their order.
     #[inline(always)]
-    fn solve<S: Simd>(
-        &mut self,
-        simd: S,
-        series: &Series,
-        rows: Range<usize>,
-        origin: i64,
-    ) -> Result<bool> {
-        let Self { block, heights: buffer, flags, stack } = self;
+    fn solve<S: Simd>(&mut self, simd: S, all: &Heights, rows: Range<usize>) -> Result<bool> {
+        let (Self { edges, heights: buffer, flags, stack }, series) = (self, all.series);
         let limit = if let Values::Longs(_) = series.values { EXACT_BELOW } else { f64::INFINITY };
-        (block.start, block.gaps) = (rows.start, None);
-        let mut heights = match (&series.values, &series.masked) {
-            (Values::Doubles(values), None) => &values[rows.clone()],
-            _ => convert(series, &rows, origin, buffer),
-        };
-        while !near::look(simd, heights, limit, &mut block.near, flags) {
-            if block.gaps.is_some() {
+        (edges.start, edges.gaps) = (rows.start, None);
+        let mut heights = all.read(&rows, buffer)?;
+        // The first refusal may be due to a missing value, and the second is not.
+        while !near::look(simd, heights, limit, &mut edges.near, flags)? {
+            if edges.gaps.is_some() {
                 return series.check_finite().map(|()| false);
             }
-            if let (Values::Doubles(_), None) = (&series.values, &series.masked) {
-                convert(series, &rows, origin, buffer);
-            }
-            let present = block.gaps.insert(Gaps::close(simd, buffer)).rows.len();
+            all.copy(&rows, buffer)?;
+            let present = edges.gaps.insert(Gaps::close(simd, buffer)?).rows.len();
             heights = &buffer[..present];
         }
-        block.len = heights.len();
-        stack.fill(simd, if heights.is_empty() { &[0.0] } else { heights }, flags);
-        stack.link(block.len, &mut block.far);
-        Ok(true)
+        edges.len = heights.len();
+        flags.trim(heights, || all.highest_beyond(simd, rows.start / BLOCK));
+        stack.fill(simd, if heights.is_empty() { &[0.0] } else { heights }, flags)?;
+        stack.link(edges.len, &mut edges.far).map(|()| true)
     }
 
-    /// What the block cannot settle alone. Places are rows of the series.
-    fn open(&self) -> Ends {
-        let mut open = self.stack.open();
-        for places in [&mut open.seeking.places, &mut open.waiting.places] {
-            places.iter_mut().for_each(|place| *place = self.block.row(*place as usize) as u32);
+    /// What the block cannot settle alone, with rows for places.
+    fn open(&self) -> Result<OpenEnds> {
+        let mut open = self.stack.open()?;
+        for place in open.later.places.iter_mut().chain(&mut open.earlier.places) {
+            *place = self.edges.row(*place as usize) as u32;
         }
-        open
+        Ok(open)
     }
 }
 
-/// The heights of some rows. The buffer goes on to a multiple of eight, with missing ones.
-#[inline(always)]
-fn convert<'a>(
-    series: &Series,
-    rows: &Range<usize>,
+/// A series, read as floats a block at a time.
+struct Heights<'a> {
+    series: &'a Series<'a>,
     origin: i64,
-    buffer: &'a mut Vec<f64>,
-) -> &'a [f64] {
-    buffer.resize(rows.len().next_multiple_of(8), 0.0);
-    let (heights, rest) = buffer.split_at_mut(rows.len());
-    rest.fill(f64::NAN);
-    series.write_heights(rows.start, origin, heights);
-    heights
+    /// The greatest heights up to each block and from it on, with an empty block at either end.
+    highest: OnceLock<Result<Vec<[f64; 2]>>>,
+}
+
+impl Heights<'_> {
+    #[inline(always)]
+    fn read<'b>(&'b self, rows: &Range<usize>, buffer: &'b mut Vec<f64>) -> Result<&'b [f64]> {
+        match self.series.as_heights() {
+            Some(heights) => Ok(&heights[rows.clone()]),
+            None => self.copy(rows, buffer).map(|()| &buffer[..rows.len()]),
+        }
+    }
+
+    /// Missing heights pad the buffer to a multiple of eight.
+    #[inline(always)]
+    fn copy(&self, rows: &Range<usize>, buffer: &mut Vec<f64>) -> Result<()> {
+        resize(buffer, rows.len().next_multiple_of(8), 0.0)?;
+        let (heights, padding) = buffer.split_at_mut(rows.len());
+        padding.fill(f64::NAN);
+        self.series.write_heights(rows.start, self.origin, heights);
+        Ok(())
+    }
+
+    /// The greatest heights before a block and after it. Infinity is always a safe answer.
+    fn highest_beyond<S: Simd>(&self, simd: S, block: usize) -> [f64; 2] {
+        let table = self.highest.get_or_init(|| {
+            vectorized!(simd, {
+                let (len, mut buffer) = (self.series.len(), Vec::new());
+                let mut table = filled(len.div_ceil(BLOCK) + 2, [f64::NEG_INFINITY; 2])?;
+                for (rows, entry) in pieces(0..len, BLOCK).zip(&mut table[1..]) {
+                    let (leaves, rest) = self.read(&rows, &mut buffer)?.as_chunks();
+                    let mut highest =
+                        f64x8::splat(simd, rest.iter().copied().fold(entry[0], f64::max));
+                    for &leaf in leaves {
+                        highest = highest.max_precise(f64x8::load_array(simd, leaf));
+                    }
+                    *entry = [highest.reduce_max(); 2];
+                }
+                for (forth, back) in (1..table.len()).zip((0..table.len() - 1).rev()) {
+                    table[forth][0] = table[forth][0].max(table[forth - 1][0]);
+                    table[back][1] = table[back][1].max(table[back + 1][1]);
+                }
+                Ok(table)
+            })
+        });
+        table.as_ref().map_or([f64::INFINITY; 2], |table| [table[block][0], table[block + 2][1]])
+    }
 }

@@ -1,47 +1,86 @@
 //! The short edges of the horizontal graph, and the samples that may have long ones.
 
-use fearless_simd::{i8x64, mask8x64, prelude::*, u64x8};
-use visiplex_runtime::mask_bits;
+use fearless_simd::{i8x64, mask8x64, mask64x8, prelude::*, u64x8};
+use visiplex_runtime::{Result, count_ones, mask_bits, resize};
 
 use crate::prepared::load;
 
 /// The longest edge that vectors find: one bit for each length fills a byte.
-pub(crate) const NEAR: usize = 8;
+pub(super) const NEAR: usize = 8;
 /// Samples whose flags fill a word.
 const WORD: usize = 64;
 /// Samples before a word that it looks back on.
 const LEAD: usize = 2 * NEAR;
 
-/// Two bits for each place: if it is higher than its last eight, and if it comes nine after one
-/// that is higher than its next eight.
-pub(super) type Flags = [Vec<u8>; 2];
+/// The samples that may be an end of a long edge, with a bit for each place.
+#[derive(Default)]
+pub(super) struct Flags {
+    /// Set if it is higher than its last eight.
+    pub later: Vec<u8>,
+    /// Set if the sample nine places back is higher than its next eight.
+    pub earlier: Vec<u8>,
+}
 
-/// Sets bit `d - 1` of a sample's byte in `near` if it sees the one `d` places back. Both lists
-/// go on for more than `NEAR` places past the heights. False if a height is not below `limit`.
+impl Flags {
+    /// Clears most ends of a long rise at the start or fall at the end that can have no edge, as
+    /// they top the highest sample `before` or `after` the block. Only then are those asked for.
+    #[inline(always)]
+    pub(super) fn trim(&mut self, heights: &[f64], beyond: impl Fn() -> [f64; 2]) {
+        const LONG: usize = 128;
+        let Self { later, earlier } = self;
+        let first_end = |group: usize, bits: u8| 8 * group + bits.trailing_zeros() as usize;
+        let rise = ..earlier.iter().position(|&bits| bits != 0).unwrap_or(later.len());
+        let fall = later.iter().rposition(|&bits| bits != 0).map_or(0, |group| group + 1);
+        if count_ones(&later[rise]) > LONG {
+            let [before, _] = beyond();
+            let tops = |(group, &bits): (usize, &u8)| {
+                bits != 0 && heights[first_end(group, bits)] >= before
+            };
+            if let Some(group) = later[rise].iter().enumerate().position(tops) {
+                later[group + 1..rise.end].fill(0);
+            }
+        }
+        if count_ones(&earlier[fall..]) > LONG {
+            let [_, after] = beyond();
+            let tops = |&group: &usize| {
+                earlier[group] != 0 && heights[first_end(group, earlier[group]) - NEAR - 1] > after
+            };
+            // The first stays, as it tells the other blocks how high this one is.
+            if let (Some(first), Some(last)) =
+                ((fall..earlier.len()).find(tops), (fall..earlier.len()).rfind(tops))
+            {
+                earlier[last.min(first + 1)..last].fill(0);
+            }
+        }
+    }
+}
+
+/// Sets bit `d - 1` of a sample's byte in `near` if it sees the one `d` places back. That and the
+/// flags go on for more than `NEAR` places past the heights. False if a height is not below `limit`.
 #[inline(always)]
 pub(super) fn look<S: Simd>(
     simd: S,
     heights: &[f64],
     limit: f64,
     near: &mut Vec<u8>,
-    [seeks, waits]: &mut Flags,
-) -> bool {
+    Flags { later, earlier }: &mut Flags,
+) -> Result<bool> {
     let groups = (heights.len() + NEAR + 1).div_ceil(8);
-    near.resize(groups.next_multiple_of(4) * 8 + NEAR, 0);
-    seeks.resize(groups, 0);
-    waits.resize(groups, 0);
+    resize(near, groups.next_multiple_of(4) * 8 + NEAR, 0)?;
+    resize(later, groups, 0)?;
+    resize(earlier, groups, 0)?;
     let words = near
         .as_chunks_mut::<8>()
         .0
         .chunks_mut(WORD / 8)
-        .zip(seeks.chunks_mut(WORD / 8).zip(waits.chunks_mut(WORD / 8)));
-    for (start, (near, (seeks, waits))) in (0..).step_by(WORD).zip(words) {
+        .zip(later.chunks_mut(WORD / 8).zip(earlier.chunks_mut(WORD / 8)));
+    for (start, (near, (later, earlier))) in (0..).step_by(WORD).zip(words) {
         let own = &heights[start.min(heights.len())..heights.len().min(start + WORD)];
         if !own.iter().fold(true, |all, height| all & (height.abs() < limit)) {
-            return false;
+            return Ok(false);
         }
         let mut padded;
-        let window =
+        let window: &[f64; LEAD + WORD] =
             match heights.get(start.wrapping_sub(LEAD)..).and_then(|rest| rest.first_chunk()) {
                 Some(window) => window,
                 None => {
@@ -53,25 +92,58 @@ pub(super) fn look<S: Simd>(
                     &padded
                 }
             };
-        for group in 0..seeks.len().min(waits.len()).min(near.len()).min(WORD / 8) {
-            (near[group], [seeks[group], waits[group]]) =
-                look_back(simd, &window[group * 8..][..LEAD + 8]);
+        let monotone = is_monotone(simd, window);
+        for group in 0..later.len().min(earlier.len()).min(near.len()).min(WORD / 8) {
+            let window = &window[group * 8..][..LEAD + 8];
+            (near[group], [later[group], earlier[group]]) =
+                if monotone { look_back_once(simd, window) } else { look_back(simd, window) };
         }
     }
     near[0] = 0;
     near[heights.len()..].fill(0);
-    true
+    Ok(true)
 }
 
-/// For the eight samples from `LEAD` on.
+#[inline(always)]
+fn is_monotone<S: Simd>(simd: S, window: &[f64; LEAD + WORD]) -> bool {
+    // A coarse look rules out nearly all other windows.
+    moves_one_way(simd, window, [0, 24, 48], 24)
+        && moves_one_way(simd, window, [0, 8, 16, 24, 32, 40, 48, 56, 64, 71], 1)
+}
+
+/// Whether the eight samples from each of `starts` only rise or only fall to those `lag` later.
+#[inline(always)]
+fn moves_one_way<S: Simd, const N: usize>(
+    simd: S,
+    window: &[f64],
+    starts: [usize; N],
+    lag: usize,
+) -> bool {
+    let [mut rises, mut falls] = [mask64x8::splat(simd, false); 2];
+    for start in starts {
+        let (before, after) = (load(simd, window, start), load(simd, window, start + lag));
+        (rises, falls) = (rises | after.simd_gt(before), falls | after.simd_lt(before));
+    }
+    !(rises.any_true() & falls.any_true())
+}
+
+/// Like [`look_back`] for a monotone window, in which each sample sees only its neighbours.
+#[inline(always)]
+fn look_back_once<S: Simd>(simd: S, window: &[f64]) -> ([u8; 8], [u8; 2]) {
+    let rises = load(simd, window, LEAD).simd_gt(load(simd, window, LEAD - 1));
+    let fell = load(simd, window, LEAD - NEAR - 1).simd_gt(load(simd, window, LEAD - NEAR));
+    ([1; 8], [mask_bits(simd, rises), mask_bits(simd, fell)])
+}
+
+/// The short edges and the two flags of the eight samples from `LEAD` on.
 #[inline(always)]
 fn look_back<S: Simd>(simd: S, window: &[f64]) -> ([u8; 8], [u8; 2]) {
-    let (own, mut wall) = (load(simd, window, LEAD), load(simd, window, LEAD - 1));
+    let (own, mut highest) = (load(simd, window, LEAD), load(simd, window, LEAD - 1));
     let mut seen = [i8x64::splat(simd, -1); NEAR];
     for (back, seen) in (2..).zip(&mut seen[1..]) {
         let other = load(simd, window, LEAD - back);
-        *seen = own.min(other).simd_gt(wall).to_vector().bitcast();
-        wall = wall.max(other);
+        *seen = own.min(other).simd_gt(highest).to_vector().bitcast();
+        highest = highest.max(other);
     }
     // Blends give each length one byte of a sample's lane, so that one instruction reads all bits.
     for (half, low_bytes) in [(4, 0xffff_ffff), (2, 0xffff_0000_ffff), (1, 0x00ff_00ff_00ff_00ff)] {
@@ -81,8 +153,8 @@ fn look_back<S: Simd>(simd: S, window: &[f64]) -> ([u8; 8], [u8; 2]) {
         }
     }
     let flags = [
-        mask_bits(simd, own.simd_gt(wall)),
-        mask_bits(simd, load(simd, window, LEAD - NEAR - 1).simd_gt(wall)),
+        mask_bits(simd, own.simd_gt(highest)),
+        mask_bits(simd, load(simd, window, LEAD - NEAR - 1).simd_gt(highest)),
     ];
     (mask8x64::from_vector(seen[0]).to_bitmask().to_le_bytes(), flags)
 }

@@ -1,239 +1,204 @@
-//! The long edges of the horizontal graph, by a stack of summits.
+//! The long edges of the horizontal graph, by a monotonic stack.
+//!
+//! A *later end* is higher than its last eight samples, and an *earlier end* than its next eight.
+//! Earlier ends are pushed. A later end links to, and pops, those that are not higher than itself.
 
 use std::hint::select_unpredictable;
-use std::ops::Range;
 
 use fearless_simd::{f64x4, i64x4, prelude::*, u32x8};
-use visiplex_runtime::{eight_bytes, set_bit_bytes, set_bits, widened};
+use visiplex_runtime::{
+    Result, count_ones, eight_bytes, extend, filled, push, resize, set_bit_bytes, set_bits, widened,
+};
 
 use super::near::{Flags, NEAR};
 
-/// Samples that may have an edge beyond what has been searched, in order of place.
+/// Samples in order of time.
 #[derive(Default)]
-pub(super) struct Summits {
-    /// In the order of heights. Integers compare sooner than floats.
+pub(super) struct Ends {
+    /// Integers that sort as the heights do, and compare sooner.
     keys: Vec<i64>,
     pub places: Vec<u32>,
 }
 
-impl Summits {
-    fn push(&mut self, key: i64, place: u32) {
-        self.keys.push(key);
-        self.places.push(place);
-    }
-
-    fn extend(&mut self, from: &Self, some: Range<usize>) {
-        self.keys.extend(&from.keys[some.clone()]);
-        self.places.extend(&from.places[some]);
+impl Ends {
+    fn extend(&mut self, from: &Self, some: impl Iterator<Item = usize> + Clone) -> Result<()> {
+        extend(&mut self.keys, some.clone().map(|end| from.keys[end]))?;
+        extend(&mut self.places, some.map(|end| from.places[end]))
     }
 
     /// Keeps the first `len` places, and looks up their keys.
     #[inline(always)]
-    fn measure<S: Simd>(&mut self, simd: S, heights: &[f64], len: usize) {
-        self.keys.resize(len + 4, 0);
+    fn read_keys<S: Simd>(&mut self, simd: S, heights: &[f64], len: usize) -> Result<()> {
+        resize(&mut self.keys, len + 4, 0)?;
         self.places[len..len + 4].fill(0);
         for (keys, places) in
             self.keys.as_chunks_mut::<4>().0.iter_mut().zip(self.places.as_chunks::<4>().0)
         {
             let heights = f64x4::load_array(simd, places.map(|place| heights[place as usize]));
+            // Adding zero turns -0 into 0.
             let bits: i64x4<S> = (heights + 0.0).bitcast();
             *keys = *(bits ^ (bits.simd_lt(0).to_vector() & i64::MAX));
         }
         self.keys.truncate(len);
         self.places.truncate(len);
+        Ok(())
     }
 }
 
-/// The two ends of long edges.
+/// The ends that may have an edge to another block. The later ones rise, and the earlier ones fall.
 #[derive(Default)]
-pub(super) struct Ends {
-    /// Those that look for an earlier end.
-    pub seeking: Summits,
-    /// Those that wait for a later end. With no seeking summit between them, they fall.
-    pub waiting: Summits,
+pub(super) struct OpenEnds {
+    pub later: Ends,
+    pub earlier: Ends,
 }
 
 #[derive(Default)]
 pub(super) struct Stack {
-    /// The first waiting summit is the floor of the stack, which is higher than any sample.
-    ends: Ends,
-    /// For each seeking summit, the last waiting one before it.
-    latest: Vec<u32>,
-    /// For each waiting summit, the one under it on the stack.
+    later: Ends,
+    /// The first is a sentinel at the bottom of the stack, higher than any sample.
+    earlier: Ends,
+    /// For each later end, the last earlier end before it.
+    last_before: Vec<u32>,
+    /// The stack, as a linked list: for each earlier end the one under it, and the top.
     under: Vec<u32>,
-    /// The seeking summits that reached the floor, from the first that had anything to see.
-    unstopped: Vec<u32>,
     top: u32,
+    /// The later ends that emptied the stack.
+    unblocked: Vec<u32>,
 }
 
 impl Stack {
     /// Takes the samples that are flagged. There must be a height.
     #[inline(always)]
-    pub(super) fn fill<S: Simd>(&mut self, simd: S, heights: &[f64], [seeks, waits]: &Flags) {
-        let Self { ends: Ends { seeking, waiting }, latest, .. } = self;
-        let (seekers, waiters) = (count_ones(seeks), 1 + count_ones(waits));
-        seeking.places.resize(seekers + 8, 0);
-        waiting.places.resize(waiters + 8, 0);
-        latest.resize(seekers + 8, 0);
-        let (mut first, mut seeker, mut waiter) = (u32x8::splat(simd, 0), 0, 1);
-        let (seeking_places, waiting_places) =
-            (&mut seeking.places[..seekers + 8], &mut waiting.places[..]);
-        let latest_waiters = &mut latest[..seekers + 8];
-        for (&seeks, &waits) in seeks.iter().zip(waits) {
-            (set_bits(simd, seeks) + first).store_slice(&mut seeking_places[seeker..seeker + 8]);
-            (set_bits(simd, waits) + first - (NEAR as u32 + 1))
-                .store_slice(&mut waiting_places[waiter..waiter + 8]);
-            // None waits among the last eight before a seeker, so the lag of those flags loses none.
-            (running_counts(simd, waits, seeks) + (waiter as u32 - 1))
-                .store_slice(&mut latest_waiters[seeker..seeker + 8]);
-            seeker += seeks.count_ones() as usize;
-            waiter += waits.count_ones() as usize;
+    pub(super) fn fill<S: Simd>(&mut self, simd: S, heights: &[f64], flags: &Flags) -> Result<()> {
+        let Self { later, earlier, last_before, .. } = self;
+        let (laters, earliers) = (count_ones(&flags.later), 1 + count_ones(&flags.earlier));
+        resize(&mut later.places, laters + 8, 0)?;
+        resize(&mut earlier.places, earliers + 8, 0)?;
+        resize(last_before, laters + 8, 0)?;
+        let (later_places, earlier_places) =
+            (&mut later.places[..laters + 8], &mut earlier.places[..]);
+        let lasts = &mut last_before[..laters + 8];
+        let (mut first, mut next_later, mut next_earlier) = (u32x8::splat(simd, 0), 0, 1);
+        for (&is_later, &is_earlier) in flags.later.iter().zip(&flags.earlier) {
+            (set_bits(simd, is_later) + first)
+                .store_slice(&mut later_places[next_later..next_later + 8]);
+            (set_bits(simd, is_earlier) + first - (NEAR as u32 + 1))
+                .store_slice(&mut earlier_places[next_earlier..next_earlier + 8]);
+            // Earlier ends are flagged nine places late, but none lies within eight of a later end.
+            (running_counts(simd, is_earlier, is_later) + (next_earlier as u32 - 1))
+                .store_slice(&mut lasts[next_later..next_later + 8]);
+            next_later += is_later.count_ones() as usize;
+            next_earlier += is_earlier.count_ones() as usize;
             first += 8;
         }
-        latest.truncate(seekers);
-        waiting.places[0] = 0;
-        seeking.measure(simd, heights, seekers);
-        waiting.measure(simd, heights, waiters);
-        waiting.keys[0] = i64::MAX;
+        last_before.truncate(laters);
+        earlier.places[0] = 0;
+        later.read_keys(simd, heights, laters)?;
+        earlier.read_keys(simd, heights, earliers)?;
+        earlier.keys[0] = i64::MAX;
+        Ok(())
     }
 
     /// Finds the edges among so many samples. Their later ends never fall.
-    pub(super) fn link(&mut self, samples: usize, links: &mut Vec<[u32; 2]>) {
-        let (seekers, waiters) = (self.latest.len(), self.ends.waiting.keys.len());
-        // Those before the first waiting summit can only stay open.
-        let first = self.latest.partition_point(|&latest| latest == 0);
-        self.latest.push(waiters as u32 - 1);
+    pub(super) fn link(&mut self, samples: usize, links: &mut Vec<[u32; 2]>) -> Result<()> {
+        let (laters, earliers) = (self.last_before.len(), self.earlier.keys.len());
+        let first = self.first_with_stack();
+        push(&mut self.last_before, earliers as u32 - 1)?;
+        // Earlier ends with no later end between them fall, so each starts on the one before it.
         self.under.clear();
-        self.under.extend((0..waiters as u32 + 1).map(|waiter| waiter.saturating_sub(1)));
-        links.resize(if first < seekers { seekers - first + waiters } else { 0 }, [0; 2]);
-        // Where most samples are summits the series is smooth, and branches are easy to predict.
-        let smooth = 2 * (seekers + waiters) > samples;
-        let found = if smooth {
-            self.link_by_branches(first, links)
-        } else {
-            self.link_by_selects(first, links)
+        extend(&mut self.under, (0..earliers as u32 + 1).map(|end| end.saturating_sub(1)))?;
+        resize(links, if first < laters { laters - first + earliers } else { 0 }, [0; 2])?;
+        resize(&mut self.unblocked, laters - first, 0)?;
+        // Where most samples are ends the series is smooth, and branches are easy to predict.
+        let (found, unblocked) = match 2 * (laters + earliers) > samples {
+            true => self.pop_and_push::<true>(first, links),
+            false => self.pop_and_push::<false>(first, links),
         };
         links.truncate(found);
+        self.unblocked.truncate(unblocked);
+        Ok(())
     }
 
-    #[inline(never)]
-    fn link_by_branches(&mut self, first: usize, links: &mut [[u32; 2]]) -> usize {
-        let Self { ends: Ends { seeking, waiting }, latest, under, unstopped, .. } = self;
-        let keys = &waiting.keys[..];
-        let (places, under) = (&waiting.places[..keys.len()], &mut under[..keys.len() + 1]);
-        let (mut top, mut found) = (latest[first] as usize, 0);
-        unstopped.clear();
-        let seekers = seeking.keys[first..].iter().zip(&seeking.places[first..]);
-        for (seeker, ((&key, &place), runs)) in seekers.zip(latest[first..].windows(2)).enumerate()
-        {
-            while keys[top] < key {
-                links[found] = [places[top], place];
-                (found, top) = (found + 1, under[top] as usize);
-            }
-            if top == 0 {
-                unstopped.push((first + seeker) as u32);
-            } else {
-                links[found] = [places[top], place];
-                found += 1;
-                if keys[top] == key {
-                    top = under[top] as usize;
-                }
-            }
-            // The summits that follow this seeker are already chained, so one link pushes them all.
-            if runs[1] != runs[0] {
-                (under[runs[0] as usize + 1], top) = (top as u32, runs[1] as usize);
-            }
-        }
-        self.top = top as u32;
-        found
+    /// The first later end that has an earlier end before it.
+    fn first_with_stack(&self) -> usize {
+        self.last_before[..self.later.keys.len()].partition_point(|&last| last == 0)
     }
 
-    /// The same steps with no branch to mispredict: each turn finds one edge.
+    /// Runs the stack from one later end on. Returns the number of links and of unblocked ends.
     #[inline(never)]
-    fn link_by_selects(&mut self, mut seeker: usize, links: &mut [[u32; 2]]) -> usize {
-        let Self { ends: Ends { seeking, waiting }, latest, under, unstopped, .. } = self;
-        let (later_keys, keys) = (&seeking.keys[..], &waiting.keys[..]);
-        let (seekers, waiters) = (later_keys.len(), keys.len());
-        unstopped.resize(seekers - seeker, 0);
-        let (later_places, runs, opens) =
-            (&seeking.places[..seekers], &latest[..seekers + 1], &mut unstopped[..]);
-        let (places, under) = (&waiting.places[..waiters], &mut under[..waiters + 1]);
-        let (mut top, mut found, mut open) = (runs[seeker], 0, 0);
-        while seeker < seekers {
-            let (earlier, later) = (keys[top as usize], later_keys[seeker]);
-            let (run, next_run) = (runs[seeker], runs[seeker + 1]);
-            links[found] = [places[top as usize], later_places[seeker]];
+    fn pop_and_push<const BRANCH: bool>(
+        &mut self,
+        mut end: usize,
+        links: &mut [[u32; 2]],
+    ) -> (usize, usize) {
+        let (later_keys, keys) = (&self.later.keys[..], &self.earlier.keys[..]);
+        let (later_places, places) =
+            (&self.later.places[..later_keys.len()], &self.earlier.places[..keys.len()]);
+        let (lasts, under) =
+            (&self.last_before[..later_keys.len() + 1], &mut self.under[..keys.len() + 1]);
+        let (mut top, mut found, unblocked, mut open) = (lasts[end], 0, &mut self.unblocked[..], 0);
+        // Each turn compares one later end with the top of the stack.
+        while end < later_keys.len() {
+            let (earlier, later) = (keys[top as usize], later_keys[end]);
+            let (last, next_last) = (lasts[end], lasts[end + 1]);
+            links[found] = [places[top as usize], later_places[end]];
+            // The two usual cases. The code after them covers every case, with no branch.
+            if BRANCH && earlier < later {
+                (found, top) = (found + 1, under[top as usize]);
+                continue;
+            }
+            if BRANCH && earlier > later && top != 0 && next_last == last {
+                (found, end) = (found + 1, end + 1);
+                continue;
+            }
             found += usize::from(top != 0);
-            opens[open] = seeker as u32;
+            unblocked[open] = end as u32;
             open += usize::from(top == 0);
             let rest = select_unpredictable(earlier <= later, under[top as usize], top);
-            under[run as usize + 1] = rest;
-            let stopped = earlier >= later;
-            top = select_unpredictable(stopped & (next_run != run), next_run, rest);
-            seeker += usize::from(stopped);
+            // One link pushes all the earlier ends that follow this later one.
+            under[last as usize + 1] = rest;
+            let blocked = earlier >= later;
+            top = select_unpredictable(blocked & (next_last != last), next_last, rest);
+            end += usize::from(blocked);
         }
-        unstopped.truncate(open);
         self.top = top;
-        found
+        (found, open)
     }
 
-    /// The summits that linking left open.
-    pub(super) fn open(&self) -> Ends {
-        let (Ends { seeking, waiting }, mut open) = (&self.ends, Ends::default());
-        let seekers = &self.latest[..seeking.keys.len()];
-        let early = seekers.partition_point(|&latest| latest == 0);
-        let more = self.unstopped.iter().map(|&seeker| seeker as usize);
-        open.seeking.keys = seeking.keys[..early]
-            .iter()
-            .copied()
-            .chain(more.clone().map(|seeker| seeking.keys[seeker]))
-            .collect();
-        open.seeking.places = seeking.places[..early]
-            .iter()
-            .copied()
-            .chain(more.map(|seeker| seeking.places[seeker]))
-            .collect();
-        // Those after the last seeker are all still there.
-        let late = seekers.last().map_or(1, |&latest| latest as usize + 1)..waiting.keys.len();
-        let top = if late.is_empty() { self.top } else { self.under[late.start] };
+    /// The ends that linking left open.
+    pub(super) fn open(&self) -> Result<OpenEnds> {
+        let mut open = OpenEnds::default();
+        let unblocked = self.unblocked.iter().map(|&end| end as usize);
+        open.later.extend(&self.later, (0..self.first_with_stack()).chain(unblocked))?;
         let stack =
-            std::iter::successors(Some(top as usize), |&top| Some(self.under[top] as usize));
-        let stack = Vec::from_iter(stack.take_while(|&top| top != 0));
-        open.waiting.keys.reserve(stack.len() + late.len());
-        open.waiting.places.reserve(stack.len() + late.len());
-        stack
-            .iter()
-            .rev()
-            .for_each(|&waiter| open.waiting.push(waiting.keys[waiter], waiting.places[waiter]));
-        open.waiting.extend(waiting, late);
-        open
+            std::iter::successors(Some(self.top as usize), |&end| Some(self.under[end] as usize));
+        open.earlier.extend(&self.earlier, stack.take_while(|&end| end != 0))?;
+        open.earlier.keys.reverse();
+        open.earlier.places.reverse();
+        Ok(open)
     }
 
     /// The edges between blocks, from what each left open.
-    pub(super) fn link_between(blocks: &[Ends]) -> Vec<[u32; 2]> {
-        // The first waiting summit of a block is its highest sample.
-        let raise = |highest: i64, block: &Ends| {
-            highest.max(*block.waiting.keys.first().unwrap_or(&i64::MIN))
-        };
-        let mut later = vec![i64::MIN; blocks.len()];
+    pub(super) fn link_between(blocks: &[OpenEnds]) -> Result<Vec<[u32; 2]>> {
+        // The first earlier end that a block leaves open is its highest sample.
+        let highest = |block: &OpenEnds| *block.earlier.keys.first().unwrap_or(&i64::MIN);
+        let mut after = filled(blocks.len(), i64::MIN)?;
         for number in (1..blocks.len()).rev() {
-            later[number - 1] = raise(later[number], &blocks[number]);
+            after[number - 1] = after[number].max(highest(&blocks[number]));
         }
-        let (mut all, mut earlier) = (Self::default(), i64::MIN);
-        all.ends.waiting.push(i64::MAX, 0);
-        for (block @ Ends { seeking, waiting }, later) in blocks.iter().zip(later) {
-            // Nothing lies behind a summit that tops all on that side, which in a trend is most.
-            let seekers =
-                seeking.keys.len().min(seeking.keys.partition_point(|&key| key < earlier) + 1);
-            let hidden = waiting.keys.partition_point(|&key| key > later).saturating_sub(1);
-            all.ends.seeking.extend(seeking, 0..seekers);
-            all.latest.resize(all.ends.seeking.keys.len(), all.ends.waiting.keys.len() as u32 - 1);
-            all.ends.waiting.extend(waiting, hidden..waiting.keys.len());
-            earlier = raise(earlier, block);
+        let sentinel = Ends { keys: vec![i64::MAX], places: vec![0] };
+        let (mut all, mut before) = (Self { earlier: sentinel, ..Self::default() }, i64::MIN);
+        for (block @ OpenEnds { later, earlier }, after) in blocks.iter().zip(after) {
+            // Once an end tops all the blocks on its side, higher ones have nothing left to see.
+            let kept = later.keys.len().min(later.keys.partition_point(|&key| key < before) + 1);
+            let skipped = earlier.keys.partition_point(|&key| key > after).saturating_sub(1);
+            all.later.extend(later, 0..kept)?;
+            resize(&mut all.last_before, all.later.keys.len(), all.earlier.keys.len() as u32 - 1)?;
+            all.earlier.extend(earlier, skipped..earlier.keys.len())?;
+            before = before.max(highest(block));
         }
         let mut links = Vec::new();
-        all.link(usize::MAX, &mut links);
-        links
+        all.link(usize::MAX, &mut links).map(|()| links)
     }
 }
 
@@ -246,11 +211,4 @@ fn running_counts<S: Simd>(simd: S, bits: u8, places: u8) -> u32x8<S> {
         & EACH_BYTE;
     let counts = eight_bytes(simd, spread.wrapping_mul(EACH_BYTE));
     widened(counts.swizzle_dyn_within_blocks(set_bit_bytes(simd, places)))
-}
-
-#[inline(always)]
-fn count_ones(bytes: &[u8]) -> usize {
-    let (words, rest) = bytes.as_chunks();
-    let words = words.iter().map(|&word| u64::from_ne_bytes(word).count_ones());
-    words.chain(rest.iter().map(|byte| byte.count_ones())).sum::<u32>() as usize
 }

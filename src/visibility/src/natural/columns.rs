@@ -2,7 +2,7 @@
 
 use visiplex_runtime::{Result, resize};
 
-use super::picks::GROUP;
+use super::selection::GROUP;
 use crate::prepared::LEAF;
 
 /// Each column starts on a cache line.
@@ -19,7 +19,7 @@ impl<const COUNT: usize> Default for Columns<COUNT> {
 }
 
 impl<const COUNT: usize> Columns<COUNT> {
-    /// Columns of at least `len` and two groups more, holding anything.
+    /// Makes each column two groups longer than `len`, for vectors to overrun. They hold anything.
     #[inline(always)]
     pub(super) fn reset(&mut self, len: usize) -> Result<[&mut [f64]; COUNT]> {
         self.stride = (len + 2 * GROUP).next_multiple_of(LEAF);

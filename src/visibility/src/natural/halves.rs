@@ -1,118 +1,159 @@
-//! Solves blocks of rows, and joins them in halves.
+//! The recursion: cuts the series into blocks, solves each, and joins them in halves.
 
 use std::ops::Range;
+use std::sync::atomic::Ordering;
 
 use fearless_simd::{Simd, dispatch};
-use visiplex_runtime::{Result, collected, reserve};
+use visiplex_runtime::{Error, Result, collected, extend, pieces, push};
 
-use super::block::Workshop;
-use super::join::{Join, Looker};
-use super::landmarks::Landmarks;
-use super::{BLOCK, EARLY, Fans, LATE, NEAR, Watch};
-use crate::prepared::Prepared;
+use super::block::Scratch;
+use super::doubt::{BUDGET, Doubt};
+use super::hull::{PendingJoin, Targets, Vertex, outline, point, upper_hull};
+use super::join::Join;
+use super::selection::GROUP;
+use super::{BLOCK, EARLY, Found, LATE, NEAR, Task};
+use crate::prepared::LEAF;
 
-/// What is left of a stretch that is solved.
+/// Some rows, and what later joins need to know of them.
 #[derive(Default)]
-pub(super) struct Open {
-    /// The rows that may see past its end, and those that may see past its start.
-    pub lookers: [Vec<Looker>; 2],
-    pub edges: Vec<Fans>,
+pub(super) struct Block<'a> {
+    /// Blocks are numbered in order of time.
+    pub number: usize,
+    pub rows: Range<usize>,
+    /// Empty if only edges are wanted.
+    pub degrees: &'a mut [i32],
+    /// The leaves that may see past its end, and those that may see past its start.
+    pub waiting: [Vec<Waiting>; 2],
+    pub doubt: Doubt,
+    outline: [Vertex; 2],
 }
 
-pub(super) struct Job<'a> {
-    pub prepared: &'a Prepared<'a>,
-    /// Rows in a block. It makes the halves even.
-    block: usize,
-    pub landmarks: Landmarks<'a>,
-    /// What an edge adds to the degree of each end.
-    pub worth: [i32; 2],
-    pub watch: Watch<'a>,
+/// A leaf of samples that waits for a join. It stays in its block, however many joins it skips.
+#[derive(Clone, Copy)]
+pub(super) struct Waiting {
+    pub leaf: u32,
+    /// The number of that join, or 0 once there is nothing more to see.
+    pub join: u8,
+    pub horizons: [f64; LEAF],
 }
 
-impl Job<'_> {
-    /// Solves the rows from `start`. `before` lies above all earlier rows, as rows and heights.
-    /// `out` takes their degrees, or is empty.
-    pub(super) fn run(
-        prepared: &Prepared,
+pub(super) struct Solution {
+    pub edges: Vec<Found>,
+    /// The leaves that may have a long edge to a row before the start.
+    pub unfinished: Vec<usize>,
+}
+
+impl Task<'_> {
+    /// Solves the rows from `start`, unless too much is in doubt. `before` outlines all earlier
+    /// rows. `out` takes the degrees, or is empty.
+    pub(super) fn solve(
+        &self,
         start: usize,
-        before: Vec<(usize, f64)>,
-        worth: [i32; 2],
-        watch: Watch,
+        before: Vec<Vertex>,
         out: &mut [i32],
-    ) -> Result<Open> {
-        let rows = prepared.heights.len() - start;
-        if rows == 0 {
-            return Ok(Open::default());
+    ) -> Result<Option<Solution>> {
+        let (prepared, run, len) = (self.prepared, self.run, self.prepared.heights.len() - start);
+        self.budget.store(BUDGET * (len + BLOCK) as isize, Ordering::Relaxed);
+        // A power of two of equal blocks makes the halves even.
+        let size =
+            len.div_ceil(len.div_ceil(BLOCK).next_power_of_two()).max(1).next_multiple_of(NEAR);
+        let mut shares = out.chunks_mut(size);
+        let mut blocks = collected(pieces(0..len, size).enumerate().map(|(number, rows)| Block {
+            number,
+            rows: start + rows.start..start + rows.end,
+            degrees: shares.next().unwrap_or_default(),
+            ..Block::default()
+        }))?;
+        if blocks.len() > 1 || start > 0 {
+            run.each(&mut blocks, |block| {
+                block.outline = dispatch!(run.level, simd => outline(simd, prepared, &block.rows));
+                Ok(())
+            })?;
         }
-        let blocks = rows.div_ceil(BLOCK).next_power_of_two();
-        let block = rows.div_ceil(blocks).next_multiple_of(NEAR);
-        let landmarks = Landmarks::survey(prepared, start, block, before, watch.run)?;
-        Job { prepared, block, landmarks, worth, watch }.solve(start..start + rows, out)
+        let hull = upper_hull(prepared, before.into_iter())?;
+        let with_before = PendingJoin { number: 1, side: LATE, hull, outer: None };
+        let edges = match self.solve_blocks(&mut blocks, (start > 0).then_some(&with_before)) {
+            Err(Error::Stopped) if self.budget.load(Ordering::Relaxed) < 0 => return Ok(None),
+            edges => edges?,
+        };
+        let waiting = blocks.iter().flat_map(|block| &block.waiting[LATE]);
+        let unfinished =
+            collected(waiting.filter(|leaf| leaf.join != 0).map(|leaf| leaf.leaf as usize))?;
+        Ok(Some(Solution { edges, unfinished }))
     }
 
-    fn solve(&self, rows: Range<usize>, out: &mut [i32]) -> Result<Open> {
-        let run = self.watch.run;
-        if rows.len() <= self.block {
-            return Workshop::lend(
-                rows.len(),
-                |shop| dispatch!(run.level, simd => self.solve_block(simd, shop, rows, out)),
-            );
+    fn solve_blocks(
+        &self,
+        blocks: &mut [Block],
+        outer: Option<&PendingJoin>,
+    ) -> Result<Vec<Found>> {
+        match blocks {
+            [] => return Ok(Vec::new()),
+            [block] => {
+                return Scratch::lend(
+                    block.rows.len(),
+                    |scratch| dispatch!(self.run.level, simd => self.solve_block(simd, scratch, block, outer)),
+                );
+            }
+            _ => {}
         }
-        let middle = rows.start + rows.len().div_ceil(self.block) / 2 * self.block;
-        let (first, second) = out.split_at_mut(out.len().min(middle - rows.start));
-        let (mut open, mut second) = run.both(
-            || self.solve(rows.start..middle, first),
-            || self.solve(middle..rows.end, second),
+        let (early, late) = blocks.split_at_mut(blocks.len() / 2);
+        let number = outer.map_or(1, |outer| outer.number + 1);
+        let pending = |side, others: &[Block]| {
+            let hull = upper_hull(self.prepared, others.iter().flat_map(|block| block.outline))?;
+            Ok(PendingJoin { number, side, hull, outer })
+        };
+        let (of_early, of_late) = (pending(EARLY, late)?, pending(LATE, early)?);
+        let (mut edges, more) = self.run.both(
+            || self.solve_blocks(early, Some(&of_early)),
+            || self.solve_blocks(late, Some(&of_late)),
         )?;
-        open.edges.append(&mut second.edges);
-        let (early, late) = (&mut open.lookers[EARLY], &mut second.lookers[LATE]);
-        open.edges.extend(Join { job: self, rows: &rows, middle }.run(early, late)?);
-        for lookers in [early, late] {
-            lookers.retain_mut(|looker| {
-                if let Some(degree) = out.get_mut(looker.row as usize - rows.start) {
-                    *degree += std::mem::take(&mut looker.seen);
-                }
-                !looker.horizon.is_nan()
-            });
-        }
-        for (lookers, more) in open.lookers.iter_mut().zip(second.lookers) {
-            reserve(lookers, more.len())?;
-            lookers.extend(more);
-        }
-        Ok(open)
+        let doubt =
+            early.iter().chain(&*late).map(|block| block.doubt).fold(Doubt::default(), Doubt::and);
+        let join = Join { task: self, number, outer, middle: late[0].rows.start, doubt };
+        extend(&mut edges, more.into_iter().chain(join.run([early, late])?))?;
+        Ok(edges)
     }
 
     #[inline(always)]
     fn solve_block<S: Simd>(
         &self,
         simd: S,
-        shop: &mut Workshop,
-        rows: Range<usize>,
-        out: &mut [i32],
-    ) -> Result<Open> {
-        let (origin, places) = (rows.start.saturating_sub(NEAR), NEAR..NEAR + rows.len());
-        shop.stage.worth = self.worth;
-        shop.solve(simd, self.prepared, &rows, origin, self.watch)?;
-        out.copy_from_slice(&shop.stage.counts[NEAR..][..out.len()]);
-        let (mut open, first) = (Open::default(), rows.start as u32);
-        if let Some(admit) = self.watch.admit {
-            let near = collected(shop.near[places.clone()].iter().map(|word| word.reverse_bits()))?;
+        scratch: &mut Scratch,
+        block: &mut Block,
+        pending: Option<&PendingJoin>,
+    ) -> Result<Vec<Found>> {
+        let (prepared, len, mut edges) = (self.prepared, block.rows.len(), Vec::new());
+        let origin = block.rows.start.saturating_sub(NEAR);
+        scratch.solve(simd, self, &block.rows, origin)?;
+        let Scratch { samples, near, .. } = scratch;
+        block.degrees.copy_from_slice(&samples.degrees[NEAR..][..block.degrees.len()]);
+        block.doubt = samples.doubt;
+        if let Some(admit) = self.admit {
+            let near = collected(near[..len].iter().map(|word| word.reverse_bits()))?;
             admit(near.iter().map(|word| word.count_ones()).sum::<u32>() as usize)?;
-            let far = std::mem::take(&mut shop.stage.fans);
-            open.edges.push(Fans { near, ..far.renumbered(|place| first + place - NEAR as u32) });
+            push(&mut edges, Found { near, ..std::mem::take(&mut samples.found) })?;
         }
-        let roof = self.landmarks.within(&rows, origin);
-        for (side, kept) in open.lookers.iter_mut().enumerate() {
-            let corners = self.landmarks.beyond(&rows, side, origin, &roof);
-            if !corners.is_empty() {
-                let lookers = shop.stage.lookers(side).slice(places.clone());
-                let numbers = lookers.pick(simd, &corners, &mut shop.lists[side].picks);
-                let horizon = |number: u32| lookers.horizons[number as usize];
-                let looker =
-                    |&number| Looker { row: first + number, seen: 0, horizon: horizon(number) };
-                *kept = collected(numbers.iter().map(looker))?;
+        if pending.is_none() {
+            return Ok(edges);
+        }
+        let ends = block.outline.map(|end| point(prepared, origin, end));
+        for (side, waiting) in block.waiting.iter_mut().enumerate() {
+            let targets = Targets::new(prepared, pending, side, origin, ends)?;
+            let hull = targets.hull(prepared, side, origin)?;
+            let all = samples.candidates(side).slice(NEAR..NEAR + len);
+            for group in (0..if hull.is_empty() { 0 } else { len }).step_by(GROUP) {
+                let marks = all.pass_under_any(simd, group, &hull).to_le_bytes();
+                for (first, _) in
+                    [group, group + LEAF].into_iter().zip(marks).filter(|&(_, marks)| marks != 0)
+                {
+                    push(
+                        waiting,
+                        targets.wait(simd, ((block.rows.start + first) / LEAF) as u32, all, first),
+                    )?;
+                }
             }
         }
-        Ok(open)
+        Ok(edges)
     }
 }

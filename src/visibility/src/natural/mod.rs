@@ -1,78 +1,101 @@
-//! The plain natural graph, by joining halves.
+//! The plain natural graph, by divide and conquer.
 //!
-//! Each sample keeps a horizon on each side: the ray that grazes its steepest blocker so far. Two
-//! samples in neighbouring stretches see each other just if each lies above the other's horizon.
-//! Few rays reach the other stretch at all, so only short lists of lookers meet. What they see
-//! raises their horizons, and the two stretches become one.
+//! **Idea.** Solve both halves of a stretch, then join them. Each sample has a horizon on either
+//! side: the ray that grazes its steepest blocker so far. Two samples in different halves see each
+//! other just if each lies above the other's ray, which can be tested in any order. Few rays reach
+//! the other half at all, so only short lists of *candidates* are tested.
+//!
+//! **Invariant.** Once a stretch is solved, its edges are found, and each sample's horizons account
+//! for every blocker in it. A horizon rests on the farthest sample seen, so it may be too low by
+//! the width of the intervals. `doubt` bounds that error and refers close calls to the definition.
+//!
+//! **Descent.** Lan et al. (2015), "Fast transformation from time series to visibility graphs",
+//! split at the maximum, which is quadratic under a trend. This splits at the middle and tests
+//! rays against rays, as Ben-Moshe et al. (2004), "Computing the visibility graph of points within
+//! a polygon", do.
+//!
+//! **Example.** Joining the halves of `4 1 2 1 | 1 3 2 5`, each already solved:
+//!
+//! ```text
+//! row        0    1    2    3  |   4    5    6    7
+//! height     4    1    2    1  |   1    3    2    5
+//! horizon   -1    1   -1   -∞  |   ∞    2   -1    1      as slopes in forward time
+//! ```
+//!
+//! Rows `a` and `b` are linked if `horizon(a) < slope(a, b) < horizon(b)`. The ray of row 1 passes
+//! over the later half, and that of row 6 over the earlier one, so they are no candidates. Each of
+//! 0, 2 and 3 sees 5 and 7, but for 3–7, whose slope only equals the horizon of 7. Rows 0, 2 and 3
+//! also see 4. The horizon of row 0 then rises to 1/7, its slope to row 7.
+//!
+//! `near` finds the edges of up to 16 rows, `block` joins halves of up to 4,096 rows, and `halves`
+//! and `join` the longer ones. Both hand their candidates to `lists` and `pairs`.
 
 mod block;
+mod candidates;
 mod columns;
-mod fans;
+mod doubt;
+mod found;
 mod halves;
+mod hull;
 mod join;
-mod landmarks;
-mod lookers;
-mod meet;
+mod line;
+mod lists;
 mod near;
 mod pairs;
-mod picks;
-mod roof;
-mod stage;
+mod samples;
+mod selection;
 
-use visiplex_runtime::{Result, Run, collected};
+use std::sync::atomic::AtomicIsize;
+
+use visiplex_runtime::{Result, Run};
 
 use crate::prepared::Prepared;
-use crate::rule::{Direction, Kind, Rule, Span};
-pub(crate) use fans::{Fan, Fans};
-use halves::Job;
+use crate::rule::Direction;
+pub(crate) use found::{EdgeMask, Found};
 pub(crate) use near::NEAR;
 
 /// The most rows that are solved together, within the fastest caches.
-const BLOCK: usize = 4096;
-/// The side of a meeting that looks into the future.
+pub(crate) const BLOCK: usize = 4096;
+/// The earlier half of a join, whose samples look into the future.
 const EARLY: usize = 0;
-/// The side that looks into the past.
+/// The later half, whose samples look into the past.
 const LATE: usize = 1;
 
-/// Hears of each handful of edges, and may refuse them.
+/// Is told how many edges have just been found, and may end the search with an error.
 pub(crate) type Admit<'a> = dyn Fn(usize) -> Result<()> + Sync + 'a;
 
-/// What may end the work early. Edges are kept only if there is an `admit` to hear of them.
-#[derive(Clone, Copy)]
-struct Watch<'a> {
+/// What all parts of one call share.
+struct Task<'a> {
+    prepared: &'a Prepared<'a>,
     run: Run<'a>,
+    /// What an edge adds to the degree of its earlier and of its later end.
+    increments: [i32; 2],
+    /// Edges are kept only if this is set.
     admit: Option<&'a Admit<'a>>,
-}
-
-/// Whether this kernel can build the graph of the rows from `start`.
-pub(crate) fn serves(prepared: &Prepared, rule: &Rule, start: usize) -> bool {
-    let plain =
-        rule.kind == Kind::Natural && rule.penetrable == 0 && matches!(rule.span, Span::Any);
-    plain
-        && !prepared.margin.needs_sifting()
-        && prepared.floats_hold_times(start.saturating_sub(NEAR), BLOCK + 2 * NEAR)
+    /// The rows that may still be read to settle doubts.
+    budget: AtomicIsize,
 }
 
 /// Writes the degrees of the last rows, as many as `out` holds, from a multiple of [`NEAR`] on.
 ///
-/// `before` are the rows and heights of corners above all earlier rows. Returns the rows that may
-/// have a long edge to one of those, which is not counted.
+/// `before` outlines all earlier rows from above, by rows and heights. Returns the leaves that may
+/// have a long edge to one of those, which is not counted, or `None` if too much is in doubt.
 pub(crate) fn degrees(
     prepared: &Prepared,
     before: Vec<(usize, f64)>,
     direction: Direction,
     run: Run,
     out: &mut [i32],
-) -> Result<Vec<usize>> {
+) -> Result<Option<Vec<usize>>> {
     let (past, future) = direction.counts();
-    let start = prepared.heights.len() - out.len();
-    let open = Job::run(prepared, start, before, [future, past], Watch { run, admit: None }, out)?;
-    collected(open.lookers[LATE].iter().map(|looker| looker.row as usize))
+    let task = Task { prepared, run, increments: [future, past], admit: None, budget: 0.into() };
+    let solution = task.solve(prepared.heights.len() - out.len(), before, out)?;
+    Ok(solution.map(|solution| solution.unfinished))
 }
 
-/// The edges, from one block of rows or one join at a time. Blocks come in order, and the edges
-/// from any one sample shortest first.
-pub(crate) fn edges(prepared: &Prepared, admit: &Admit, run: Run) -> Result<Vec<Fans>> {
-    let watch = Watch { run, admit: Some(admit) };
-    Ok(Job::run(prepared, 0, Vec::new(), [0; 2], watch, &mut [])?.edges)
+/// The edges, or `None` if too much is in doubt. Blocks come in order, and the edges from any one
+/// sample shortest first.
+pub(crate) fn edges(prepared: &Prepared, admit: &Admit, run: Run) -> Result<Option<Vec<Found>>> {
+    let task = Task { prepared, run, increments: [0; 2], admit: Some(admit), budget: 0.into() };
+    Ok(task.solve(0, Vec::new(), &mut [])?.map(|solution| solution.edges))
 }

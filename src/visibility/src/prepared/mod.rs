@@ -103,7 +103,7 @@ impl Preparation {
             Kind::Natural => Axis::uneven(&series.clock),
         };
         let heights = self.borrowable(series).unwrap_or(&self.heights);
-        Prepared { series, heights, lift: &self.time_error.tops, axis, margin: self.margin }
+        Prepared { series, heights, time_error: &self.time_error.tops, axis, margin: self.margin }
     }
 
     fn find_margin(

@@ -1,6 +1,8 @@
 //! A prepared series, read a leaf at a time as vectors.
 
-use fearless_simd::{f64x8, i64x8, prelude::*, u64x8};
+use std::ops::Range;
+
+use fearless_simd::{SimdInto, f64x8, i64x8, prelude::*, u64x8};
 
 use super::margin::Margin;
 use crate::series::{Clock, EXACT_BELOW, Series};
@@ -59,9 +61,16 @@ impl<'a> Axis<'a> {
 
     /// The time from `earlier` to each of `later`.
     #[inline(always)]
-    pub(crate) fn distance<S: Simd>(self, earlier: Stamp, later: f64x8<S>) -> f64x8<S> {
+    pub(crate) fn distance<S: Simd>(
+        self,
+        earlier: impl SimdInto<f64x8<S>, S>,
+        later: f64x8<S>,
+    ) -> f64x8<S> {
+        let earlier: f64x8<S> = earlier.simd_into(later.simd);
         match self {
-            Self::WideTicks(_) => (later.bitcast::<u64x8<S>>() - earlier.to_bits()).to_float(),
+            Self::WideTicks(_) => {
+                (later.bitcast::<u64x8<S>>() - earlier.bitcast::<u64x8<S>>()).to_float()
+            }
             _ => later - earlier,
         }
     }
@@ -72,7 +81,8 @@ pub(crate) struct Prepared<'a> {
     pub(crate) series: &'a Series<'a>,
     /// NaN where a value is missing.
     pub(crate) heights: &'a [f64],
-    pub(crate) lift: &'a [f64],
+    /// What the rounding of float times adds to each top. Empty at other times.
+    pub(crate) time_error: &'a [f64],
     pub(crate) axis: Axis<'a>,
     pub(crate) margin: Margin,
 }
@@ -89,13 +99,18 @@ impl Prepared<'_> {
         }
     }
 
-    /// The same for the rows of a leaf, which must not come before `origin`.
+    /// [`Self::time`] for the rows of a leaf, where `origin` starts a leaf.
     #[inline(always)]
     pub(crate) fn times<S: Simd>(&self, simd: S, origin: usize, leaf: usize) -> f64x8<S> {
         let stamps = self.axis.stamps(simd, leaf);
         match self.axis {
             Axis::WideTicks(ticks) => {
-                self.axis.distance(f64::from_bits(ticks[origin] as u64), stamps)
+                let start = f64x8::splat(simd, f64::from_bits(ticks[origin] as u64));
+                if leaf * LEAF < origin {
+                    -self.axis.distance(stamps, start)
+                } else {
+                    self.axis.distance(start, stamps)
+                }
             }
             _ => stamps,
         }
@@ -111,23 +126,43 @@ impl Prepared<'_> {
         longest.unwrap_or(0) >> digits.trailing_zeros() < EXACT_BELOW as u64
     }
 
-    /// The bottom and the top of a row that is present, with the whole margin.
+    /// The bottom and the top of a row that is present.
     #[inline(always)]
     pub(crate) fn interval(&self, row: usize) -> (f64, f64) {
-        let (height, lift) = (self.heights[row], self.lift.get(row).unwrap_or(&0.0));
+        let (height, error) = (self.heights[row], self.time_error.get(row).unwrap_or(&0.0));
         let blur = height.abs() * self.margin.relative;
-        (height - blur, height + blur + lift + self.margin.absolute)
+        (height - blur, height + blur + error + self.margin.absolute)
     }
 
-    /// The bottoms and tops of a leaf, without the absolute margin, which the viewer adds.
-    /// A missing row has a bottom of NaN and a top of minus infinity.
+    /// The greatest width of an interval among some rows, less its relative part.
+    #[inline(always)]
+    pub(crate) fn widest_fixed_margin(&self, rows: Range<usize>) -> f64 {
+        // Floats that are not negative sort as their bits do.
+        let widest =
+            self.time_error.get(rows).unwrap_or_default().iter().map(|error| error.to_bits()).max();
+        f64::from_bits(widest.unwrap_or(0)) + self.margin.absolute
+    }
+
+    /// [`Self::interval`] for a leaf. A missing row has a bottom of NaN and a top of minus infinity.
     #[inline(always)]
     pub(crate) fn intervals<S: Simd>(&self, simd: S, leaf: usize) -> (f64x8<S>, f64x8<S>) {
+        let (bottoms, tops) = self.own_intervals(simd, leaf);
+        (bottoms, tops + self.margin.absolute)
+    }
+
+    /// The tops of a leaf without the absolute margin. No bottom is higher.
+    #[inline(always)]
+    pub(crate) fn tops<S: Simd>(&self, simd: S, leaf: usize) -> f64x8<S> {
+        self.own_intervals(simd, leaf).1
+    }
+
+    #[inline(always)]
+    fn own_intervals<S: Simd>(&self, simd: S, leaf: usize) -> (f64x8<S>, f64x8<S>) {
         let heights = f64x8::load_array(simd, padded(self.heights, leaf, Some(f64::NAN)));
         let blur = heights.abs() * self.margin.relative;
         let mut tops = heights + blur;
-        if !self.lift.is_empty() {
-            tops += f64x8::load_array(simd, padded(self.lift, leaf, None));
+        if !self.time_error.is_empty() {
+            tops += f64x8::load_array(simd, padded(self.time_error, leaf, None));
         }
         (heights - blur, heights.is_nan().select(f64x8::splat(simd, f64::NEG_INFINITY), tops))
     }

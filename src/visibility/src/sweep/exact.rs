@@ -1,54 +1,40 @@
-//! Settles doubtful edges between large integers, in 128-bit arithmetic.
+//! Between large integers, floats only propose edges. This settles them in 128-bit arithmetic.
 
 use std::ops::Range;
 
-use visiplex_runtime::ones;
+use visiplex_runtime::{Result, collected, filled, ones};
 
 use super::Tile;
+use crate::predicate::ExactSlope;
 use crate::prepared::{Axis, LEAF, Prepared};
 
-/// A slope as an exact fraction.
-#[derive(Clone, Copy)]
-struct Slope {
-    rise: i128,
-    run: u64,
-}
-
-impl Slope {
-    fn is_steeper_than(self, other: Self) -> bool {
-        // Each product may fill all 128 bits, so signs are kept apart.
-        let ours = self.rise.unsigned_abs() as u64 as u128 * u128::from(other.run);
-        let theirs = other.rise.unsigned_abs() as u64 as u128 * u128::from(self.run);
-        let (falls, other_falls) = (self.rise < 0, other.rise < 0);
-        (!falls & (other_falls | (ours > theirs))) | (falls & other_falls & (ours < theirs))
-    }
-}
-
-/// Clears the edges that are blocked after all.
-///
-/// The steepest blockers of a viewer are always among the rows that it sees, so its candidates
+/// The steepest blockers of a viewer are always among the rows that it sees, so its proposed edges
 /// need only be tested against each other.
-pub(super) struct Sieve<'a> {
+pub(super) struct ExactCheck<'a> {
     prepared: &'a Prepared<'a>,
-    first_viewer: usize,
+    /// The leaves that look, rising.
+    packets: Vec<u32>,
     depth: usize,
-    /// For each viewer its `depth` steepest blockers, steepest first.
-    steepest: Vec<Slope>,
+    /// For each of their rows, its `depth` steepest blockers, steepest first.
+    steepest: Vec<ExactSlope>,
 }
 
-impl<'a> Sieve<'a> {
+impl<'a> ExactCheck<'a> {
     pub(super) fn new(
         prepared: &'a Prepared<'a>,
-        viewers: &Range<usize>,
+        packets: impl Iterator<Item = Range<usize>>,
         penetrable: usize,
-    ) -> Self {
-        let (depth, straight_down) = (penetrable + 1, Slope { rise: -1, run: 0 });
-        let steepest = vec![straight_down; viewers.len() * depth];
-        Self { prepared, first_viewer: viewers.start, depth, steepest }
+    ) -> Result<Self> {
+        let (packets, depth) =
+            (collected(packets.map(|rows| (rows.start / LEAF) as u32))?, penetrable + 1);
+        let steepest = filled(packets.len() * LEAF * depth, ExactSlope::STRAIGHT_DOWN)?;
+        Ok(Self { prepared, packets, depth, steepest })
     }
 
-    pub(super) fn sift(&mut self, tile: &mut Tile) {
+    /// The tiles of each packet must come from near to far.
+    pub(super) fn drop_blocked(&mut self, tile: &mut Tile) {
         let value = |row| i128::from(self.prepared.series.whole(row).unwrap_or_default());
+        let first = self.packets.partition_point(|&packet| packet < tile.packet) * LEAF;
         for bit in ones(tile.bits.reverse_bits()).map(|bit| 63 - bit) {
             let seen = tile.leaf as usize * LEAF + bit / LEAF;
             let viewer = tile.packet as usize * LEAF + bit % LEAF;
@@ -56,17 +42,15 @@ impl<'a> Sieve<'a> {
                 Axis::Ticks(ticks) | Axis::WideTicks(ticks) => ticks[viewer].abs_diff(ticks[seen]),
                 _ => (viewer - seen) as u64,
             };
-            let mut slope = Slope { rise: value(seen) - value(viewer), run };
-            let mut clear = false;
-            for kept in
-                &mut self.steepest[(viewer - self.first_viewer) * self.depth..][..self.depth]
-            {
-                clear = clear || slope.is_steeper_than(*kept);
-                if clear {
+            let (mut slope, mut linked) =
+                (ExactSlope { rise: value(seen) - value(viewer), run }, false);
+            for kept in &mut self.steepest[(first + bit % LEAF) * self.depth..][..self.depth] {
+                linked = linked || slope.clears(*kept);
+                if linked {
                     std::mem::swap(kept, &mut slope);
                 }
             }
-            tile.bits ^= u64::from(!clear) << bit;
+            tile.bits ^= u64::from(!linked) << bit;
         }
     }
 }

@@ -3,10 +3,12 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::{f64x8, mask64x8, prelude::*};
+use visiplex_runtime::{Result, filled};
 
 use super::Tile;
 use super::tree::Line;
+use crate::predicate::{clears, lowered, slope};
 use crate::prepared::{Axis, LEAF, Prepared, lanes};
 
 /// `1 / d` at index `d + 7`, since a load is much cheaper than a division.
@@ -27,11 +29,8 @@ const LATER_LANES: u64 = 0x0080_c0e0_f0f8_fcfe;
 pub(super) struct Packet<S: Simd> {
     pub number: usize,
     stamps: f64x8<S>,
+    /// The bottoms of its rows, from which they look.
     eyes: f64x8<S>,
-    /// Lowering the eye for blockers stands for raising every top by the absolute margin.
-    low_eyes: f64x8<S>,
-    /// The lower of the two, as the margin of huge integers is negative.
-    lower_eyes: f64x8<S>,
     /// A row is seen if the slope to it is steeper than this. Infinite in a lane with no viewer.
     horizon: f64x8<S>,
     /// The blockers that are steeper than the horizon, which sight goes through. Steepest first.
@@ -45,9 +44,9 @@ pub(super) struct Leaf {
     tops: [f64; LEAF],
 }
 
-/// The prepared, with what never changes during a walk made plain to the compiler.
+/// What never changes during a walk. Fields that are constants select the code at compile time.
 #[derive(Clone, Copy)]
-pub(super) struct Scene<'a, S, const PENETRABLE: bool> {
+pub(super) struct Scanner<'a, S, const PENETRABLE: bool> {
     pub simd: S,
     pub prepared: &'a Prepared<'a>,
     pub axis: Axis<'a>,
@@ -55,10 +54,10 @@ pub(super) struct Scene<'a, S, const PENETRABLE: bool> {
     pub penetrable: usize,
 }
 
-impl<S: Simd, const PENETRABLE: bool> Scene<'_, S, PENETRABLE> {
+impl<S: Simd, const PENETRABLE: bool> Scanner<'_, S, PENETRABLE> {
     /// The packet of some rows within one leaf.
     #[inline(always)]
-    pub(super) fn packet(self, rows: Range<usize>) -> Packet<S> {
+    pub(super) fn packet(self, rows: Range<usize>) -> Result<Packet<S>> {
         let (simd, number) = (self.simd, rows.start / LEAF);
         let (bottoms, _) = self.prepared.intervals(simd, number);
         let mut looking = !bottoms.is_nan();
@@ -70,43 +69,37 @@ impl<S: Simd, const PENETRABLE: bool> Scene<'_, S, PENETRABLE> {
         let blind = f64x8::splat(simd, f64::INFINITY);
         let (eyes, horizon) =
             (looking.select(bottoms, f64x8::splat(simd, 0.0)), looking.select(-blind, blind));
-        Packet {
-            number,
-            stamps: self.axis.stamps(simd, number),
-            eyes,
-            low_eyes: eyes - self.prepared.margin.absolute,
-            lower_eyes: eyes - self.prepared.margin.absolute.max(0.0),
-            horizon,
-            penetrated: if PENETRABLE { vec![horizon; self.penetrable] } else { Vec::new() },
-        }
+        let penetrated = if PENETRABLE { filled(self.penetrable, horizon)? } else { Vec::new() };
+        Ok(Packet { number, stamps: self.axis.stamps(simd, number), eyes, horizon, penetrated })
     }
 
-    /// The packets that can see nothing more, which only a horizontal graph can tell this early.
+    /// A bit for each packet that can see nothing more. Only a horizontal graph can tell so early.
     #[inline(always)]
-    pub(super) fn walled_in(self, packets: &[Packet<S>]) -> u64 {
-        let mut walled_in = 0;
+    pub(super) fn blocked(self, packets: &[Packet<S>]) -> u64 {
+        let mut blocked = 0;
         if let Axis::Level = self.axis {
             for packet in packets.iter().rev() {
-                walled_in =
-                    walled_in << 1 | u64::from(packet.horizon.simd_ge(packet.eyes).all_true());
+                blocked = blocked << 1 | u64::from(packet.horizon.simd_ge(packet.eyes).all_true());
             }
         }
-        walled_in
+        blocked
     }
 
     /// Whether any ray passes under both bounds of a node.
     #[inline(always)]
     pub(super) fn may_meet(self, packet: &Packet<S>, line: &Line) -> bool {
         if let Axis::Level = self.axis {
-            return packet.eyes.min(line.summit).simd_gt(packet.horizon).any_true();
+            return packet.eyes.min(line.highest).simd_gt(packet.horizon).any_true();
         }
-        let at_first = packet.horizon * self.axis.distance(line.stamps[0], packet.stamps);
-        let at_last = packet.horizon * self.axis.distance(line.stamps[1], packet.stamps);
-        let first = f64x8::splat(self.simd, line.heights[0]) - packet.lower_eyes;
-        let last = f64x8::splat(self.simd, line.heights[1]) - packet.lower_eyes;
-        let summit = f64x8::splat(self.simd, line.summit) - packet.lower_eyes;
+        // The rays are lowered, so that rounding never skips a row that would raise a horizon.
+        let (rays, margin) = (lowered(packet.horizon), self.prepared.margin.absolute.max(0.0));
+        let at_first = rays * self.axis.distance(line.stamps[0], packet.stamps);
+        let at_last = rays * self.axis.distance(line.stamps[1], packet.stamps);
+        let first = (line.heights[0] + margin) - packet.eyes;
+        let last = (line.heights[1] + margin) - packet.eyes;
+        let highest = (line.highest + margin) - packet.eyes;
         let under_line = first.simd_gt(at_first) | last.simd_gt(at_last);
-        (under_line & summit.simd_gt(at_first.min(at_last))).any_true()
+        (under_line & highest.simd_gt(at_first.min(at_last))).any_true()
     }
 
     #[inline(always)]
@@ -131,13 +124,13 @@ impl<S: Simd, const PENETRABLE: bool> Scene<'_, S, PENETRABLE> {
     fn look<const OWN: bool>(self, packet: &mut Packet<S>, leaf: &Leaf) -> u64 {
         let (simd, margin) = (self.simd, self.prepared.margin);
         let &Leaf { number: leaf, ref bottoms, ref tops } = leaf;
-        let (eyes, low_eyes) = (packet.eyes, packet.low_eyes);
-        let (mut horizon, mut bits) = (packet.horizon, 0);
+        let (eyes, mut horizon, mut bits) = (packet.eyes, packet.horizon, 0);
+        // `$look` gives the lanes that see a row, and how high it blocks them.
         macro_rules! each_row {
-            ($row:ident => $slopes:expr) => {
+            ($row:ident => $look:expr) => {
                 for $row in (0..LEAF - usize::from(OWN)).rev() {
-                    let [seen, mut blocker]: [f64x8<S>; 2] = $slopes;
-                    bits = bits << LEAF | seen.simd_gt(horizon).to_bitmask();
+                    let (seen, mut blocker): (mask64x8<S>, f64x8<S>) = $look;
+                    bits = bits << LEAF | seen.to_bitmask();
                     if OWN {
                         let after = f64x8::from_slice(simd, &AFTER[LEAF - 1 - $row..][..LEAF]);
                         blocker = blocker.min(after);
@@ -151,19 +144,22 @@ impl<S: Simd, const PENETRABLE: bool> Scene<'_, S, PENETRABLE> {
                 }
             };
         }
-        macro_rules! slopes {
+        macro_rules! natural {
             ($row:ident, $nearness:expr) => {{
                 let (bottom, top) =
                     (f64x8::splat(simd, bottoms[$row]), f64x8::splat(simd, tops[$row]));
                 let nearness = $nearness;
-                [(bottom - eyes) * nearness, (top - low_eyes) * nearness]
+                (clears(slope(eyes, bottom, nearness), horizon), slope(eyes, top, nearness))
             }};
         }
         let apart = (packet.number - leaf) * LEAF;
         match (self.axis, self.reciprocals.get(apart..apart + 2 * LEAF)) {
-            (Axis::Level, _) => each_row!(row => [eyes.min(tops[row]); 2]),
+            (Axis::Level, _) => each_row!(row => {
+                let lower = eyes.min(tops[row]);
+                (lower.simd_gt(horizon), lower)
+            }),
             (Axis::Even, Some(table)) => {
-                each_row!(row => slopes!(row, f64x8::from_slice(simd, &table[LEAF - 1 - row..][..LEAF])));
+                each_row!(row => natural!(row, f64x8::from_slice(simd, &table[LEAF - 1 - row..][..LEAF])));
             }
             _ => {
                 let (stamps, one) = (self.axis.stamps(simd, leaf), f64x8::splat(simd, 1.0));
@@ -172,11 +168,11 @@ impl<S: Simd, const PENETRABLE: bool> Scene<'_, S, PENETRABLE> {
                     // Lanes up to the row are ignored, but must not divide by zero.
                     let distance = if OWN { distance.simd_gt(0.0).select(distance, one) } else { distance };
                     let nearness = distance.recip();
-                    let [seen, mut blocker] = slopes!(row, nearness);
+                    let (seen, mut blocker) = natural!(row, nearness);
                     if margin.needs_sifting() {
                         blocker += nearness * margin.regained - blocker.abs() * margin.slack;
                     }
-                    [seen, blocker]
+                    (seen, blocker)
                 });
             }
         }

@@ -1,15 +1,18 @@
 //! A tree whose every node is a line that lies above all the rows under it.
 //!
-//! Lines tilt with the data, so a trend hides as much as a level stretch does.
+//! Lines tilt with the data, so they stay tight under a trend. They leave out the absolute margin,
+//! which a stream may change.
 
 use fearless_simd::{dispatch, f64x4, f64x8, prelude::*};
 use visiplex_runtime::{Result, Run, resize};
 
-use crate::prepared::{Axis, LEAF, Prepared, ROUNDING, Stamp};
+use crate::predicate::SLACK;
+use crate::prepared::{Axis, LEAF, Prepared, Stamp};
 
 /// Children of a node. Their two ends each fill one vector.
-pub(super) const BRANCHES: usize = LEAF / 2;
+const BRANCHES: usize = LEAF / 2;
 pub(super) const LEVEL_BITS: u32 = BRANCHES.ilog2();
+/// Lines over lines drift ever higher, so every so many levels are fitted to the rows again.
 const REFITTED_EVERY: usize = 3;
 /// Rows that one thread fits lines to at a time.
 const BLOCK: usize = 1 << 14;
@@ -19,8 +22,8 @@ const BLOCK: usize = 1 << 14;
 pub(super) struct Line {
     pub stamps: [Stamp; 2],
     pub heights: [f64; 2],
-    /// The highest row. A tilted line rises above it at one end, so each bound catches more.
-    pub summit: f64,
+    /// The highest top. A tilted line rises above it at one end, so both bounds are of use.
+    pub highest: f64,
 }
 
 /// The lines of each level, leaves first. Only nodes that are full exist.
@@ -42,16 +45,16 @@ impl Tree {
         Ok(tree)
     }
 
-    /// The rows and heights of corners that lie above all the rows before a leaf.
+    /// The ends of lines that together lie above all the rows before a leaf, as rows and heights.
     pub(crate) fn outline(&self, leaf: usize) -> Vec<(usize, f64)> {
-        let (mut corners, mut row) = (Vec::new(), 0);
+        let (mut ends, mut row) = (Vec::new(), 0);
         for (level, lines) in self.levels.iter().enumerate().rev() {
             for line in &lines[row / width(level)..leaf * LEAF / width(level)] {
-                corners.extend([row, row + width(level) - 1].into_iter().zip(line.heights));
+                ends.extend([row, row + width(level) - 1].into_iter().zip(line.heights));
                 row += width(level);
             }
         }
-        corners
+        ends
     }
 
     /// Fits the nodes that hold rows from `changed` on.
@@ -68,12 +71,12 @@ impl Tree {
             let (below, here) = self.levels.split_at_mut(level);
             let (lines, block) = (&mut here[0], BLOCK.div_ceil(width(level)));
             resize(lines, count, Line::default())?;
-            run.map(lines[kept..].chunks_mut(block).enumerate(), |(number, lines)| {
+            run.each(lines[kept..].chunks_mut(block).enumerate(), |(number, lines)| {
                 let nodes = (kept + number * block..).zip(lines);
                 dispatch!(run.level, simd => for (node, line) in nodes {
                     *line = match below.last() {
                         None => {
-                            let tops = prepared.intervals(simd, node).1;
+                            let tops = prepared.tops(simd, node);
                             fit(prepared.axis, prepared.axis.stamps(simd, node), tops, tops.reduce_max())
                         }
                         Some(children) => fit_parent(simd, prepared, &children[node * BRANCHES..][..BRANCHES], level, node),
@@ -99,9 +102,8 @@ fn fit_parent<S: Simd>(
         f64x8::load_array(simd, std::array::from_fn(|end| children[end / 2].stamps[end % 2]));
     let tops =
         f64x8::load_array(simd, std::array::from_fn(|end| children[end / 2].heights[end % 2]));
-    let summit = f64x4::from_fn(simd, |child| children[child].summit).reduce_max();
-    let line = fit(prepared.axis, stamps, tops, summit);
-    // Lines over lines drift ever higher above the rows, so some levels go back to them.
+    let highest = f64x4::from_fn(simd, |child| children[child].highest).reduce_max();
+    let line = fit(prepared.axis, stamps, tops, highest);
     if !level.is_multiple_of(REFITTED_EVERY) || matches!(prepared.axis, Axis::Level) {
         return line;
     }
@@ -111,8 +113,8 @@ fn fit_parent<S: Simd>(
 
 /// A line above eight points: its slope joins the means of their halves.
 #[inline(always)]
-fn fit<S: Simd>(axis: Axis, stamps: f64x8<S>, tops: f64x8<S>, summit: f64) -> Line {
-    let level = Line { stamps: [stamps[0], stamps[LEAF - 1]], heights: [summit; 2], summit };
+fn fit<S: Simd>(axis: Axis, stamps: f64x8<S>, tops: f64x8<S>, highest: f64) -> Line {
+    let level = Line { stamps: [stamps[0], stamps[LEAF - 1]], heights: [highest; 2], highest };
     if let Axis::Level = axis {
         return level;
     }
@@ -126,12 +128,12 @@ fn fit<S: Simd>(axis: Axis, stamps: f64x8<S>, tops: f64x8<S>, summit: f64) -> Li
 /// The line that starts at `first` and climbs by `rise`, raised past any error of rounding.
 #[inline(always)]
 fn through(first: f64, rise: f64, node: Line) -> Line {
-    let first = if rise == 0.0 { first } else { first + ROUNDING * (first.abs() + rise.abs()) };
+    let first = if rise == 0.0 { first } else { first + SLACK / 2.0 * (first.abs() + rise.abs()) };
     Line { heights: [first, first + rise], ..node }
 }
 
-/// The lower of two lines that rest on the rows themselves: one with the slope of `line`, and one
-/// through the summits of the first and last quarter. Only that one fits a periodic series so
+/// The lower of two lines that touch the rows themselves: one with the slope of `line`, and one
+/// through the highest rows of the first and last quarter. Only that one fits a periodic series so
 /// closely that its peaks need not look at each other.
 #[inline(always)]
 fn refit<S: Simd>(
@@ -148,24 +150,24 @@ fn refit<S: Simd>(
     }
     let lowest = f64x8::splat(simd, f64::NEG_INFINITY);
     let quarter = leaves.len() / 4;
-    let mut summits = [(0.0, 0.0); 2];
-    for (summit, start) in summits.iter_mut().zip([leaves.start, leaves.end - quarter]) {
+    let mut peaks = [(0.0, 0.0); 2];
+    for (peak, start) in peaks.iter_mut().zip([leaves.start, leaves.end - quarter]) {
         let (mut highest, mut when) = (lowest, lowest);
         for leaf in start..start + quarter {
             let times = axis.distance(origin, axis.stamps(simd, leaf));
-            let residuals = prepared.intervals(simd, leaf).1 - times * slope;
+            let residuals = prepared.tops(simd, leaf) - times * slope;
             when = residuals.simd_gt(highest).select(times, when);
             highest = highest.max(residuals);
         }
         let residual = highest.reduce_max();
-        *summit = (highest.simd_eq(residual).select(when, lowest).reduce_max(), residual);
+        *peak = (highest.simd_eq(residual).select(when, lowest).reduce_max(), residual);
     }
-    let turn = (summits[1].1 - summits[0].1) / (summits[1].0 - summits[0].0);
+    let turn = (peaks[1].1 - peaks[0].1) / (peaks[1].0 - peaks[0].0);
     let slopes = [slope, if turn.is_finite() { slope + turn } else { slope }];
     let mut firsts = [lowest; 2];
     for leaf in leaves {
         let (times, tops) =
-            (axis.distance(origin, axis.stamps(simd, leaf)), prepared.intervals(simd, leaf).1);
+            (axis.distance(origin, axis.stamps(simd, leaf)), prepared.tops(simd, leaf));
         firsts = [firsts[0].max(tops - times * slopes[0]), firsts[1].max(tops - times * slopes[1])];
     }
     let a = through(firsts[0].reduce_max(), slopes[0] * span, line);

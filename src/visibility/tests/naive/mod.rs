@@ -116,8 +116,34 @@ pub fn check(case: &Case, series: &Series, rule: &Rule<'static>) {
     check_against(&edges(case, rule), series, rule);
 }
 
+fn found_edges(series: &Series, rule: &Rule, run: Run) -> Vec<[i64; 2]> {
+    let links = Links::find(series, rule, usize::MAX, run).unwrap();
+    let mut found = vec![[0; 2]; links.count()];
+    links.write(run, &mut found).unwrap();
+    found
+}
+
+fn found_degrees(series: &Series, rule: &Rule, direction: Direction, run: Run) -> Vec<i32> {
+    let mut found = vec![-1; series.len()];
+    degrees(series, rule, direction, run, &mut found).unwrap();
+    found
+}
+
+/// Panics unless the sweep, which a span selects, agrees with every other way to the plain graph.
+/// This needs no oracle, so it holds for any floats.
+pub fn check_kernels_agree(series: &Series, kind: Kind) {
+    let swept = Rule { span: Span::Rows(series.len()), ..Rule::plain(kind) };
+    let past = found_degrees(series, &swept, Direction::Past, Run::default());
+    check_all(&found_edges(series, &swept, Run::default()), Some(past), series, &Rule::plain(kind));
+}
+
 /// Panics unless every entry point gives the `expected` edges.
 pub fn check_against(expected: &[[i64; 2]], series: &Series, rule: &Rule<'static>) {
+    check_all(expected, None, series, rule);
+}
+
+/// `past` degrees are given where a prefix of the series may be read otherwise than the whole.
+fn check_all(expected: &[[i64; 2]], past: Option<Vec<i32>>, series: &Series, rule: &Rule<'static>) {
     let len = series.len();
     let count = |ends: &[usize]| {
         let mut counts = vec![0; len];
@@ -125,19 +151,19 @@ pub fn check_against(expected: &[[i64; 2]], series: &Series, rule: &Rule<'static
             .for_each(|&end| expected.iter().for_each(|edge| counts[edge[end] as usize] += 1));
         counts
     };
-    let never = AtomicBool::new(false);
+    // Views look into the future through the reversed series, whose rounding may differ.
+    let views = if past.is_some() { Direction::Past } else { Direction::Both };
+    let (past, never) = (past.unwrap_or_else(|| count(&[1])), AtomicBool::new(false));
     for (name, level) in levels() {
         let run = Run::new(level, &never);
-        let links = Links::find(series, rule, usize::MAX, run).unwrap();
-        let mut found = vec![[0; 2]; links.count()];
-        links.write(run, &mut found).unwrap();
-        assert!(found == expected, "edges on {name}: {rule:?} {series:?}");
-        for (direction, ends) in
-            [(Direction::Both, &[0, 1][..]), (Direction::Future, &[0]), (Direction::Past, &[1])]
-        {
-            let mut found = vec![-1; len];
-            degrees(series, rule, direction, run, &mut found).unwrap();
-            assert!(found == count(ends), "{direction:?} degrees on {name}: {rule:?} {series:?}");
+        assert!(found_edges(series, rule, run) == expected, "edges on {name}: {rule:?} {series:?}");
+        for (direction, expected) in [
+            (Direction::Both, &count(&[0, 1])),
+            (Direction::Future, &count(&[0])),
+            (Direction::Past, &past),
+        ] {
+            let found = found_degrees(series, rule, direction, run);
+            assert!(found == *expected, "{direction:?} degrees on {name}: {rule:?} {series:?}");
         }
     }
     let run = Run::default();
@@ -147,19 +173,41 @@ pub fn check_against(expected: &[[i64; 2]], series: &Series, rule: &Rule<'static
         stream.push(&series.slice(rows.clone()), &[], run, &mut found[rows.clone()]).unwrap();
         start = rows.end;
     }
-    assert!(found == count(&[1]), "stream: {rule:?} {series:?}");
-    if rule.penetrable == 0 && matches!(rule.span, Span::Any) {
+    assert!(found == past, "stream: {rule:?} {series:?}");
+    if rule.is_plain(rule.kind) {
         let graph = Views::new(series, rule.kind, run).unwrap();
         let rows = Vec::from_iter((0..len).step_by(7 + len / 20));
-        for (&row, mut seen) in rows.iter().zip(graph.views(&rows, Direction::Both, run).unwrap()) {
-            let touching = expected.iter().filter(|edge| edge.contains(&(row as i64)));
+        for (&row, mut seen) in rows.iter().zip(graph.views(&rows, views, run).unwrap()) {
+            let touching = expected.iter().filter(|edge| {
+                edge[usize::from(views == Direction::Past)..].contains(&(row as i64))
+            });
             seen.sort_unstable();
             assert!(touching.map(|[a, b]| (a + b) as usize - row).eq(seen), "graph: {series:?}");
         }
     }
 }
 
-/// Reads any bytes as a rule and a series, and checks its graph.
+/// The case as floats whose steps are about as small as their rounding, so that intervals overlap.
+fn at_the_last_digits(case: &Case, style: u8) -> Series<'static> {
+    let (offset, mut level) = ([1.0, -1e15 / 3.0][usize::from(style & 1)], 0.0);
+    let step = offset * f64::EPSILON * [0.03, 0.4][usize::from(style >> 1 & 1)];
+    let float = |(row, value): (usize, &Option<i64>)| {
+        let Some(value) = value else { return f64::NAN };
+        let (row, small) = (row as f64, (value % 131) as f64);
+        level += small;
+        // The first two samples keep the rest off any lattice.
+        let start = if row < 2.0 { offset / (3.0 + row).sqrt() } else { 0.0 };
+        offset
+            + start
+            + step
+                * [small, level, level + row * row, small + row * row / 8.0]
+                    [usize::from(style >> 2)]
+    };
+    let values = Values::Doubles(case.values.iter().enumerate().map(float).collect());
+    Series { values, masked: None, ..case.exact() }
+}
+
+/// Reads any bytes as a rule and a series, and checks all kernels on it.
 pub fn check_bytes(bytes: &[u8]) {
     let Some((&[options, span, scales], samples)) = bytes.split_first_chunk() else { return };
     let rule = Rule {
@@ -182,4 +230,5 @@ pub fn check_bytes(bytes: &[u8]) {
     for series in if small { case.spellings() } else { vec![case.exact()] } {
         check(&case, &series, &rule);
     }
+    check_kernels_agree(&at_the_last_digits(&case, scales >> 4), rule.kind);
 }

@@ -1,19 +1,19 @@
-//! Lines that lie above a set of samples: a ray that clears both ends sees none of them.
+//! Bounding lines. One lies above a set of samples, so a ray that clears both its ends sees none.
 
 use fearless_simd::{f64x2, f64x8, prelude::*};
 
-use crate::prepared::ROUNDING;
+use crate::predicate::SLACK;
 
-/// Pairs of leaves that are enough to tell a trend. A poor slope costs only time.
+/// A slope is estimated from this many pairs of leaves. A poor one costs only time.
 const SAMPLE: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Corner {
+pub(super) struct Point {
     pub time: f64,
     pub height: f64,
 }
 
-impl Corner {
+impl Point {
     /// Whether this lies above the line through two others, the earlier one first.
     #[inline(always)]
     pub(super) fn is_above(self, [a, b]: [Self; 2]) -> bool {
@@ -21,7 +21,7 @@ impl Corner {
     }
 }
 
-/// The times and heights of each of some leaves. Missing samples are at minus infinity.
+/// Gives the times and heights of a leaf of eight samples. Missing samples are at minus infinity.
 pub(super) trait Leaves<S: Simd>: Fn(usize) -> [f64x8<S>; 2] {}
 impl<S: Simd, F: Fn(usize) -> [f64x8<S>; 2]> Leaves<S> for F {}
 
@@ -40,10 +40,10 @@ pub(super) fn trend<S: Simd>(simd: S, count: usize, leaves: &impl Leaves<S>) -> 
     rise.reduce_sum() / higher(run.reduce_sum(), f64::MIN_POSITIVE)
 }
 
-/// The trend, or no slope at all if that fits as well. Many series keep returning to one ceiling,
+/// The trend, or zero if that fits as well. Many series keep returning to one ceiling,
 /// and a line that is not quite level lets all rays along it through.
 #[inline(always)]
-pub(super) fn lean<S: Simd>(simd: S, count: usize, leaves: &impl Leaves<S>) -> f64 {
+pub(super) fn best_slope<S: Simd>(simd: S, count: usize, leaves: &impl Leaves<S>) -> f64 {
     if count < 2 {
         return 0.0;
     }
@@ -60,7 +60,7 @@ pub(super) fn lean<S: Simd>(simd: S, count: usize, leaves: &impl Leaves<S>) -> f
 
 /// The height at `start` of the lowest line with this slope over `count` leaves.
 #[inline(always)]
-pub(super) fn rest<S: Simd>(
+pub(super) fn intercept<S: Simd>(
     simd: S,
     start: f64,
     slope: f64,
@@ -78,18 +78,18 @@ pub(super) fn rest<S: Simd>(
 /// A line, by its ends. It tilts with the samples, so a trend hides as much as a level stretch.
 /// Over no sample its heights are NaN.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Roof(pub [Corner; 2]);
+pub(super) struct BoundingLine(pub [Point; 2]);
 
-impl Roof {
+impl BoundingLine {
     /// The part within `span` of the line from `origin`, raised past any error of rounding.
     #[inline(always)]
-    pub(super) fn along<S: Simd>(simd: S, span: [f64; 2], origin: Corner, slope: f64) -> Self {
+    pub(super) fn along<S: Simd>(simd: S, span: [f64; 2], origin: Point, slope: f64) -> Self {
         let rises = (f64x2::load_array(simd, span) - origin.time) * slope;
-        let slack = 2.0 * ROUNDING * (origin.height.abs() + rises[1].abs());
+        let slack = SLACK / 2.0 * (origin.height.abs() + rises[1].abs());
         Self::of(span, rises + (origin.height + slack))
     }
 
-    /// Over `count` leaves, which lie within `span`.
+    /// A line over `count` leaves, whose times lie within `span`.
     #[inline(always)]
     pub(super) fn over<S: Simd>(
         simd: S,
@@ -97,12 +97,12 @@ impl Roof {
         count: usize,
         leaves: impl Leaves<S>,
     ) -> Self {
-        let slope = lean(simd, count, &leaves);
-        let height = rest(simd, span[0], slope, count, &leaves);
-        Self::along(simd, span, Corner { time: span[0], height }, slope)
+        let slope = best_slope(simd, count, &leaves);
+        let height = intercept(simd, span[0], slope, count, &leaves);
+        Self::along(simd, span, Point { time: span[0], height }, slope)
     }
 
-    /// Over this roof and a later one, with the slope that joins their middles.
+    /// A line over this one and a later one, with the slope that joins their middles.
     #[inline(always)]
     pub(super) fn and<S: Simd>(self, simd: S, later: Self) -> Self {
         if self.is_empty() || later.is_empty() {
@@ -111,14 +111,14 @@ impl Roof {
         let ([a, b], [c, d]) = (self.0, later.0);
         let slope =
             (c.height - a.height + (d.height - b.height)) / (c.time - a.time + (d.time - b.time));
-        let residual = |corner: Corner| corner.height - (corner.time - a.time) * slope;
+        let residual = |point: Point| point.height - (point.time - a.time) * slope;
         let height = higher(higher(a.height, residual(b)), higher(residual(c), residual(d)));
-        Self::along(simd, [a.time, d.time], Corner { height, ..a }, slope)
+        Self::along(simd, [a.time, d.time], Point { height, ..a }, slope)
     }
 
-    /// This roof or, where that is lower, another line over the same samples.
+    /// This line or, if it is lower on average, the one from `origin` over the same samples.
     #[inline(always)]
-    pub(super) fn or<S: Simd>(self, simd: S, origin: Corner, slope: f64) -> Self {
+    pub(super) fn or<S: Simd>(self, simd: S, origin: Point, slope: f64) -> Self {
         let span = self.0.map(|end| end.time);
         let own = f64x2::load_array(simd, self.0.map(|end| end.height));
         let other =
@@ -128,16 +128,13 @@ impl Roof {
     }
 
     #[inline(always)]
-    pub(super) fn is_empty(self) -> bool {
+    fn is_empty(self) -> bool {
         self.0[0].height.is_nan()
     }
 
     #[inline(always)]
     fn of<S: Simd>(span: [f64; 2], heights: f64x2<S>) -> Self {
-        Self([
-            Corner { time: span[0], height: heights[0] },
-            Corner { time: span[1], height: heights[1] },
-        ])
+        Self([0, 1].map(|end| Point { time: span[end], height: heights[end] }))
     }
 }
 
