@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import visiplex as vx
-from visiplex.inputs import parts, survey
+from visiplex.inputs import parts, survey, transforms
 from visiplex.inputs.table import load_table
 
 WIDE = (
@@ -48,6 +48,8 @@ CASES = {
     "steps of integers": (gappy(WIDE).with_columns((pl.col(pl.Float64) * 100).cast(int)), DIFF),
     "steps, newest first": (gappy(WIDE).reverse(), DIFF),
     "steps, long": (gappy(WIDE).unpivot(index="time").drop_nulls(), DIFF),
+    "anomalies": (gappy(WIDE), {"transform": "anomaly"}),
+    "anomalies, long": (LONG, {"transform": "anomaly", "exclude": "SIM02"}),
     "text dates": (WIDE.with_columns(pl.col("time").dt.strftime("%d/%m/%Y")), {}),
     "text dates, long": (LONG.with_columns(pl.col("time").dt.strftime("%Y-%m-%d")), DIFF),
     "repeats": (pl.concat([WIDE, WIDE[::3]]), {"spacing": "rows"}),
@@ -63,6 +65,8 @@ CASES = {
 def small_pieces(monkeypatch):
     for name, size in {"_PIECE_VALUES": 1500, "_BATCH_ROWS": 700, "_BLOCK_ROWS": 64}.items():
         monkeypatch.setattr(survey, name, size)
+    monkeypatch.setattr(parts, "_VALUES_A_BATCH", 1500)
+    monkeypatch.setattr(transforms, "_SEASONAL_ROWS", 900)
 
 
 @pytest.mark.parametrize("lazy", [False, True], ids=["file", "query"])
@@ -87,7 +91,10 @@ def test_no_keyword_loads_the_data_whole(case, lazy, tmp_path):
         assert table.values.height < end - start + 70
         found, expected = table.rows(start - first, end - first), whole.rows(start, end)
         assert found.times.equals(expected.times)
-        assert found.values.fill_nan(None).equals(expected.values.fill_nan(None))
+        # The seasons turn from one row to the next, so their rounding depends on the first.
+        slack = 1e-9 if whole.transform == "anomaly" else 0
+        assert found.values.schema == expected.values.schema
+        np.testing.assert_allclose(found.values, expected.values, rtol=0, atol=slack)
 
 
 def test_ticks_are_refused_before_their_times_are_read(monkeypatch):

@@ -83,13 +83,12 @@ def test_steps_and_logs():
         load_table([1, 0], transform="log")
 
 
-def test_anomalies_remove_the_mean_of_each_calendar_month_or_day():
-    months = np.datetime64("2000-01") + np.arange(24)
-    found = load_table(np.r_[np.arange(12), np.arange(12) + 2], time=months, transform="anomaly")
-    assert found.values.to_series().to_list() == [-1] * 12 + [1] * 12
-    days = pl.Series(np.datetime64("2001-01-01") + np.arange(730))
-    found = load_table(np.r_[np.arange(365), np.arange(365) + 2], time=days, transform="anomaly")
-    assert found.values.to_series().to_list() == [-1] * 365 + [1] * 365
+def test_anomalies_are_those_of_each_series_alone():
+    months, year = np.datetime64("2000-01") + np.arange(48), np.tile(np.arange(12.0), 4)
+    long = {"time": np.r_[months, months], "id": np.repeat([1, 2], 48), "v": np.r_[year, -year]}
+    for stack in (False, True):
+        found = load_table(long, transform="anomaly", stack=stack)
+        assert np.abs(found.values.to_numpy()).max() < 1e-6
     with pytest.raises(vx.InputError, match="more than a year"):
         load_table(np.arange(12), time=months[:12], transform="anomaly")
 

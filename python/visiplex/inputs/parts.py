@@ -13,13 +13,14 @@ from visiplex.inputs.columns import Layout
 from visiplex.inputs.keywords import Keywords
 from visiplex.inputs.layout import choose_layout
 from visiplex.inputs.sample import collect, sample_of
+from visiplex.inputs.seasons import Seasons, fit_seasons
 from visiplex.inputs.sources import Source, as_query, is_path
 from visiplex.inputs.stored import Place, Stored
 from visiplex.inputs.survey import survey
 from visiplex.inputs.table import Table, load_table, table_of
-from visiplex.inputs.times import Spacing, clock_of
-from visiplex.inputs.transforms import STEPS, Transform, transformed
-from visiplex.inputs.values import is_missing
+from visiplex.inputs.times import Spacing, clock_of, is_dated
+from visiplex.inputs.transforms import STEPS, Transform, seasonal_rows, transformed
+from visiplex.inputs.values import check_finite, is_missing
 
 # Data with fewer values is quicker to load whole.
 _SMALL = 8_000_000
@@ -51,7 +52,7 @@ class Timeline:
     @property
     def rows_a_batch(self) -> int:
         """How many rows to ask for at a time. A long table stores three values for each."""
-        return _VALUES_A_BATCH // (max(len(self.names), 1) * (3 if self.layout.by else 1))
+        return max(_VALUES_A_BATCH // (max(len(self.names), 1) * (3 if self.layout.by else 1)), 1)
 
 
 @dataclass(frozen=True)
@@ -83,18 +84,26 @@ class Query:
     transform: Transform | None
     low: Place | None = None
     high: Place = 0
+    seasons: Seasons | None = None
 
     def read(self) -> Table:
         rows = self.stored.read(self.low, self.high, self.stored.names)
         table = table_of(rows, self.stored.arrangement.layout, self.spacing)
         if self.transform is None:
             return table
-        values, times = table.values, table.times
-        if self.transform in STEPS and self.low is not None:
-            values = pl.concat([self._values_before(values, self.low), values], how="vertical")
-            times = None if times is None else pl.concat([times.head(1), times])
-        values = transformed(values, self.transform, times, self.spacing).tail(table.values.height)
+        values = self._transformed(table.values, table.times, self.transform)
         return replace(table, values=values, raw=table.values, transform=self.transform)
+
+    def _transformed(
+        self, values: pl.DataFrame, times: pl.Series | None, transform: Transform
+    ) -> pl.DataFrame:
+        if self.seasons is not None and times is not None:
+            return self.seasons.anomalies(values, times)
+        if transform not in STEPS or self.low is None:
+            return transformed(values, transform, times, self.spacing)
+        values = pl.concat([self._values_before(values, self.low), values])
+        times = None if times is None else pl.concat([times.head(1), times])
+        return transformed(values, transform, times, self.spacing).slice(1)
 
     def _values_before(self, values: pl.DataFrame, low: Place) -> pl.DataFrame:
         """A row with the last earlier value of each series whose first here comes after a gap."""
@@ -113,7 +122,7 @@ class OnDisk:
     query: Query
     timeline: Timeline
 
-    def part(self, start: int, end: int) -> tuple[Part, int]:
+    def part(self, start: int, end: int) -> tuple[Query, int]:
         start = max(start - _LEAD_ROWS * (self.query.transform in STEPS), 0)
         low, high = start - 1, end - 1
         if not self.query.stored.in_order and self.timeline.times is not None:
@@ -152,8 +161,6 @@ def _on_disk(
         return None
     sample = cache(partial(sample_of, frame, time, rows))
     layout, notes = choose_layout(source, keywords, sample, one=False, stack=False)
-    if keywords.transform == "anomaly":
-        return None
     if layout.by is not None and time is None:
         return None  # Rows are matched by their place in each series, which takes all of them.
     arrangement = Arrangement(layout, keywords)
@@ -162,7 +169,29 @@ def _on_disk(
     spacing, rows = clock_of(times, keywords.spacing).spacing, rows if times is None else len(times)
     notes = source.notes + notes
     timeline = Timeline(stored.names, times, rows, spacing, layout, source.name, notes)
-    return OnDisk(Query(stored, spacing, keywords.transform), timeline)
+    parts = OnDisk(Query(stored, spacing, keywords.transform), timeline)
+    if keywords.transform != "anomaly":
+        return parts
+    return replace(parts, query=replace(parts.query, seasons=_seasons(parts)))
+
+
+def _seasons(parts: OnDisk) -> Seasons:
+    """Fit the same rows as in memory, with a pass over the data for as many series as fit."""
+    about = parts.timeline
+    if about.times is None or not is_dated(about.times) or not about.rows:
+        return fit_seasons(pl.DataFrame(), about.times, about.spacing)
+    rows, fits = seasonal_rows(about.rows), []
+    series_each = max(2 * _VALUES_A_BATCH // len(rows), 1)
+    for first in range(0, max(len(about.names), 1), series_each):
+        names, drawn = about.names[first : first + series_each], []
+        for start in range(0, about.rows, about.rows_a_batch):
+            query, offset = parts.part(start, end := min(start + about.rows_a_batch, about.rows))
+            read = query.stored.read(query.low, query.high, names)
+            check_finite(read.values, read.times)
+            drawn.append(read.values[rows[(rows >= start) & (rows < end)] - offset])
+        seasons = fit_seasons(pl.concat(drawn), about.times.gather(rows), about.spacing)
+        fits += seasons.fits
+    return replace(seasons, fits=fits)
 
 
 def _is_searchable(dtype: pl.DataType) -> bool:

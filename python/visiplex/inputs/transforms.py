@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 from visiplex import _core
 from visiplex.base.errors import InputError
 from visiplex.inputs.frames import from_lines
-from visiplex.inputs.times import Spacing, is_dated
+from visiplex.inputs.seasons import fit_seasons
+from visiplex.inputs.times import Spacing
 from visiplex.inputs.values import check_finite, column_values
 
 Transform: TypeAlias = Literal["log", "diff", "log_return", "anomaly"]
 TRANSFORMS = (None, "log", "diff", "log_return", "anomaly")
 STEPS = ("diff", "log_return")
+_SEASONAL_ROWS = 500_000
 
 
 def transformed(
@@ -31,22 +33,10 @@ def transformed(
     """
     if transform == "anomaly":
         check_finite(values, times)
-        bounds = (
-            [0, values.height] if starts is None or not len(starts) else [*starts, values.height]
-        )
-        return pl.concat(
-            pl.DataFrame(
-                [
-                    _anomaly(
-                        c.cast(pl.Float64).fill_nan(None),
-                        times if times is None else times[a:b],
-                        spacing,
-                    )
-                    for c in values[a:b]
-                ]
-            )
-            for a, b in itertools.pairwise(bounds)
-        )
+        if starts is None or times is None or not len(starts):
+            return _anomalies(values, times, spacing)
+        series = itertools.starmap(slice, itertools.pairwise([*starts.tolist(), values.height]))
+        return pl.concat(_anomalies(values[rows], times[rows], spacing) for rows in series)
     columns = values.get_columns()
     exact = [transform == "diff" and not column.dtype.is_float() for column in columns]
     floats = [_floats(column) for column, whole in zip(columns, exact, strict=True) if not whole]
@@ -94,17 +84,19 @@ def _exact_steps(column: pl.Series, starts: NDArray[np.int64] | None) -> pl.Seri
     return steps.scatter(np.unique(firsts), None).alias(column.name)
 
 
-def _anomaly(column: pl.Series, times: pl.Series | None, spacing: Spacing) -> pl.Series:
-    if times is None or not is_dated(times):
-        raise InputError("transform='anomaly' needs dates, to know each value's place in the year.")
-    if len(times) and times.tail(1).dt.offset_by("-1y")[0] < times[0]:
-        raise InputError(
-            f"transform='anomaly' needs more than a year, but the times run from {times[0]} "
-            f"to {times[-1]}."
-        )
-    month, day = times.dt.month().cast(pl.Int32), times.dt.day()
-    # 29 February has too few years for a mean of its own.
-    slot = month if spacing == "months" else (month * 100 + day).replace(229, 228)
-    value = pl.col("value")
-    frame = pl.DataFrame({"value": column, "slot": slot})
-    return frame.select(value - value.mean().over("slot")).to_series().alias(column.name)
+def seasonal_rows(count: int) -> NDArray[np.int64]:
+    """The rows to which seasons are fitted: all, or of very many one from each equal stretch."""
+    if count <= _SEASONAL_ROWS:
+        return np.arange(count)
+    edges = np.arange(_SEASONAL_ROWS + 1) * count // _SEASONAL_ROWS
+    # Rows at even steps could all fall at one time of day.
+    return np.random.default_rng(0).integers(edges[:-1], edges[1:])
+
+
+def _anomalies(values: pl.DataFrame, times: pl.Series | None, spacing: Spacing) -> pl.DataFrame:
+    if times is not None and len(times) > _SEASONAL_ROWS:
+        rows = seasonal_rows(len(times))
+        return fit_seasons(values[rows], times.gather(rows), spacing).anomalies(values, times)
+    seasons = fit_seasons(values, times, spacing)
+    assert times is not None
+    return seasons.anomalies(values, times)
