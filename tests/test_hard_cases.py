@@ -234,4 +234,4 @@ def test_past_a_limit_the_answer_is_a_refusal_under_a_memory_cap():
 
 def test_importing_loads_no_heavy_library():
     loaded = python("import sys; print(*sys.modules)").split()
-    assert not {"scipy", "plotly", "rustworkx", "jinja2", "rich", "typer", "pandas"} & set(loaded)
+    assert not {"scipy", "plotly", "rustworkx", "jinja2", "rich", "click", "pandas"} & set(loaded)

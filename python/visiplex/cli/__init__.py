@@ -1,8 +1,11 @@
 """The `visiplex` command."""
 
+import gc
 import os
 import signal
 import sys
+
+import click
 
 from visiplex.base.errors import InputError
 from visiplex.cli.commands import app
@@ -13,6 +16,7 @@ _BAD_INPUT = 2
 
 def main() -> None:
     """Run a command. Bad input ends it with one line on standard error."""
+    gc.freeze()  # Or each collection, and the one at exit, would walk all that imports have made.
     try:
         status = app(prog_name="visiplex", standalone_mode=False)
         sys.stdout.flush()
@@ -24,11 +28,9 @@ def main() -> None:
         status = _fail(as_option_names(str(error)), _BAD_INPUT)
     except MemoryError as error:
         status = _fail(f"out of memory: {error}", 1)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, click.Abort):
         status = 128 + signal.SIGINT
-    except Exception as error:
-        if not hasattr(error, "format_message"):  # only Typer's errors of usage have one
-            raise
+    except click.ClickException as error:
         status = _fail(error.format_message(), _BAD_INPUT)
     sys.exit(status)
 

@@ -1,47 +1,35 @@
-"""The list of commands."""
+"""The list of commands. Each is a function in the module of its name, loaded when it is run."""
 
-from pathlib import Path
-from typing import Annotated
+import importlib
 
-import typer
-from typer import Option
+import click
 
 import visiplex as vx
-from visiplex.cli import extremes, features, graph, irreversibility, snapshots
-from visiplex.cli.demo import run_demo
+from visiplex.cli.parameters import as_command
 
-app = typer.Typer(
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+_COMMANDS = ["demo", "snapshots", "extremes", "graph", "features", "irreversibility"]
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = importlib.import_module(f"visiplex.cli.{cmd_name}")
+        return as_command(getattr(module, cmd_name), module.EXAMPLE)
+
+
+@click.command(
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     epilog="Example: visiplex demo",
 )
-
-
-@app.callback(invoke_without_command=True)
-def _root(
-    context: typer.Context,
-    version: Annotated[bool, Option("--version", help="Print the version.")] = False,
-) -> None:
+@click.version_option(vx.__version__, message="visiplex %(version)s")
+@click.pass_context
+def app(context: click.Context) -> None:
     """Visibility graphs of time series. Results are a table on a terminal, and CSV in a pipe."""
-    if version:
-        print(f"visiplex {vx.__version__}")
-        raise typer.Exit
     if context.invoked_subcommand is None:
         print(context.get_help())
-
-
-@app.command(epilog="Example: visiplex demo -o reports")
-def demo(
-    output: Annotated[
-        Path, Option("--output", "-o", help="The folder for the two reports.")
-    ] = Path("visiplex-demo"),
-    seed: Annotated[int, Option(help="The seed of the simulations.")] = 0,
-) -> None:
-    """Run both studies on simulated data, and write their reports."""
-    run_demo(output, seed)
-
-
-for module in (snapshots, extremes, graph, features, irreversibility):
-    command = getattr(module, module.__name__.rpartition(".")[2])
-    app.command(epilog=f"Example: {module.EXAMPLE}")(command)

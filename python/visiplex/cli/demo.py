@@ -1,15 +1,25 @@
 """Both studies, on data that is made up on the spot."""
 
 from pathlib import Path
+from typing import Annotated
 
 import polars as pl
 
 import visiplex as vx
 from visiplex.base.errors import InputError
+from visiplex.cli.parameters import Option
 from visiplex.cli.terminal import show
 
+EXAMPLE = "visiplex demo -o reports"
 
-def run_demo(folder: Path, seed: int) -> None:
+
+def demo(
+    folder: Annotated[
+        Path, Option("--output", "-o", help="The folder for the two reports.")
+    ] = Path("visiplex-demo"),
+    seed: Annotated[int, Option(help="The seed of the simulations.")] = 0,
+) -> None:
+    """Run both studies on simulated data, and write their reports."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

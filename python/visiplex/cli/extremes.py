@@ -2,22 +2,20 @@
 
 from typing import Annotated, Literal
 
-from typer import Option
-
 import visiplex as vx
 from visiplex.base.errors import InputError
 from visiplex.base.progress import working
 from visiplex.cli import options as shared
 from visiplex.cli.cluster import cluster
-from visiplex.cli.options import Reading, names, reads_data
+from visiplex.cli.options import Reading, names
 from visiplex.cli.output import check_target, deliver
+from visiplex.cli.parameters import Option
 from visiplex.cli.terminal import say
 from visiplex.series.rule import Direction
 
 EXAMPLE = "visiplex extremes vix.csv --value CLOSE --top 5"
 
 
-@reads_data
 def extremes(
     files: shared.Files,
     reading: Reading,

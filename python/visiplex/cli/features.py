@@ -2,18 +2,16 @@
 
 from typing import Annotated, Literal
 
-from typer import Option
-
 import visiplex as vx
 from visiplex.base import limits
 from visiplex.cli import options as shared
-from visiplex.cli.options import Reading, names, reads_data, span
+from visiplex.cli.options import Reading, names, span
+from visiplex.cli.parameters import Option
 from visiplex.cli.rows import MapColumn, deliver_rows
 
 EXAMPLE = "visiplex features eeg.csv --every 1000 --exclude class"
 
 
-@reads_data
 def features(
     files: shared.Files,
     reading: Reading,

@@ -5,15 +5,15 @@ from typing import Annotated, Any, Literal
 
 import polars as pl
 from polars.io.plugins import register_io_source
-from typer import Option
 
 import visiplex as vx
 from visiplex.base import limits
 from visiplex.base.errors import InputError
 from visiplex.base.progress import working
 from visiplex.cli import options as shared
-from visiplex.cli.options import Reading, reads_data, span
+from visiplex.cli.options import Reading, span
 from visiplex.cli.output import check_target, deliver, is_picture
+from visiplex.cli.parameters import Option
 from visiplex.cli.terminal import say
 from visiplex.inputs.table import load_table
 from visiplex.series.graph import Graph, distribution, edge_tables, node_table
@@ -22,7 +22,6 @@ EXAMPLE = "visiplex graph ecg.csv --kind horizontal --show distribution"
 _EDGES_AT_ONCE = 100_000
 
 
-@reads_data
 def graph(
     file: shared.File,
     reading: Reading,

@@ -2,18 +2,16 @@
 
 from typing import Annotated
 
-from typer import Option
-
 import visiplex as vx
 from visiplex.cli import options as shared
-from visiplex.cli.options import Reading, names, reads_data
+from visiplex.cli.options import Reading, names
+from visiplex.cli.parameters import Option
 from visiplex.cli.rows import MapColumn, deliver_rows
 from visiplex.models.nulls import Method
 
 EXAMPLE = "visiplex irreversibility flow.csv --seed 0"
 
 
-@reads_data
 def irreversibility(
     files: shared.Files,
     reading: Reading,

@@ -1,36 +1,31 @@
 """The options that commands share. Each is named as its keyword is."""
 
 import csv
-import inspect
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, fields
-from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
-
+from visiplex.cli.parameters import Argument, Option
 from visiplex.reader import DataFile
 from visiplex.series.rule import Kind, Span
 
 _COLUMNS, _FILE = "Columns", "Reading the file"
 
 
-def _column(text: str) -> Any:
-    return Option(help=text, rich_help_panel=_COLUMNS, show_default=False)
+def _column(text: str) -> Option:
+    return Option(help=text, section=_COLUMNS)
 
 
-def _file(text: str) -> Any:
-    return Option(help=text, rich_help_panel=_FILE, show_default=False)
+def _file(text: str) -> Option:
+    return Option(help=text, section=_FILE)
 
 
-File = Annotated[str, Argument(help="A data file, or - for standard input.", show_default=False)]
+File = Annotated[str, Argument(help="A data file, or - for standard input.")]
 Files = Annotated[
     list[str],
     Argument(
         help="A file, a Parquet folder, - for standard input, or files of one series each.",
-        show_default=False,
     ),
 ]
 Output = Annotated[
@@ -88,21 +83,6 @@ class Reading:
         files = [DataFile(path, **options) for path in paths]
         data = files[0] if len(files) == 1 else files
         return {"data": data, "exclude": names(self.exclude), **shared}
-
-
-def reads_data(command: Callable[..., None]) -> Callable[..., None]:
-    """Turn the command's `reading` parameter into one option for each of its fields."""
-    shared = inspect.signature(Reading).parameters
-
-    @wraps(command)
-    def with_options(**options: Any) -> None:
-        command(reading=Reading(**{name: options.pop(name) for name in shared}), **options)
-
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
-    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_options.__annotations__ = {p.name: p.annotation for p in parameters}
-    return with_options
 
 
 def names(given: list[str] | None) -> list[str] | None:

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Annotated
 
 import polars as pl
-from typer import Option
 
 from visiplex.base.progress import working
 from visiplex.cli.cluster import cluster
 from visiplex.cli.maps import Map
 from visiplex.cli.output import check_target, deliver
+from visiplex.cli.parameters import Option
 from visiplex.cli.terminal import say
 
 MapColumn = Annotated[

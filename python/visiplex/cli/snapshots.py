@@ -2,15 +2,14 @@
 
 from typing import Annotated
 
-from typer import Option
-
 import visiplex as vx
 from visiplex.base.errors import InputError
 from visiplex.base.progress import working
 from visiplex.cli import options as shared
 from visiplex.cli.cluster import cluster
-from visiplex.cli.options import Reading, names, reads_data
+from visiplex.cli.options import Reading, names
 from visiplex.cli.output import check_target, deliver
+from visiplex.cli.parameters import Option
 from visiplex.cli.terminal import say
 
 EXAMPLE = "visiplex snapshots prices.csv --every 1mo -o report.html"
@@ -18,7 +17,6 @@ EXAMPLE = "visiplex snapshots prices.csv --every 1mo -o report.html"
 _DETAILS = ("stale", "information", "chance", "smoothed", "hub_degree")
 
 
-@reads_data
 def snapshots(
     files: shared.Files,
     reading: Reading,
