@@ -3,11 +3,11 @@
 //! Each sample is a tiny interval from a *bottom* to a *top* (see `prepared`). A sample looks
 //! back from its bottom. Its *horizon* is the steepest slope to a top so far, and **it sees an
 //! earlier sample if the slope to that one's bottom [`clears`] the horizon of all between them**.
-//! [`sees`] spells this out for one pair.
+//! [`sees_past`] spells this out for one pair of rows and eight blockers.
 //!
 //! The roundings of [`slope`] and [`clears`] are part of the definition. A kernel that looks back
 //! with them repeats it bit for bit. One that works with [`clearance`] only proposes edges, and
-//! leaves the close calls to [`sees`].
+//! leaves the close calls to [`sees_past`].
 
 use fearless_simd::{f64x8, mask64x8, prelude::*};
 
@@ -49,24 +49,24 @@ pub(crate) fn clearance<S: Simd>(ray: f64x8<S>, run: f64x8<S>, rise: f64x8<S>) -
     (-ray).mul_add(run, rise)
 }
 
-/// Whether two rows that are present see each other, in time that grows with their distance.
+/// Whether no row of a leaf blocks the sight between two rows that are present.
 #[inline(always)]
-pub(crate) fn sees<S: Simd>(simd: S, prepared: &Prepared, earlier: usize, later: usize) -> bool {
+pub(crate) fn sees_past<S: Simd>(
+    simd: S,
+    prepared: &Prepared,
+    [earlier, later]: [usize; 2],
+    leaf: usize,
+) -> bool {
     let (axis, splat) = (prepared.axis, |value| f64x8::splat(simd, value));
     let eye = splat(prepared.interval(later).0);
     let now = splat(axis.stamps(simd, later / LEAF)[later % LEAF]);
     let then = axis.stamps(simd, earlier / LEAF)[earlier % LEAF];
     let sight = slope(eye, splat(prepared.interval(earlier).0), axis.distance(then, now).recip());
-    for leaf in earlier / LEAF..=later / LEAF {
-        let rows = lanes(simd) + (leaf * LEAF) as f64;
-        let between = rows.simd_gt(earlier as f64) & rows.simd_lt(later as f64);
-        let nearness = axis.distance(axis.stamps(simd, leaf), now).recip();
-        let blockers = slope(eye, prepared.intervals(simd, leaf).1, nearness);
-        if (between & !clears(sight, blockers)).any_true() {
-            return false;
-        }
-    }
-    true
+    let rows = lanes(simd) + (leaf * LEAF) as f64;
+    let between = rows.simd_gt(earlier as f64) & rows.simd_lt(later as f64);
+    let nearness = axis.distance(axis.stamps(simd, leaf), now).recip();
+    let blockers = slope(eye, prepared.intervals(simd, leaf).1, nearness);
+    (!between | clears(sight, blockers)).all_true()
 }
 
 /// A slope between integers that are too large for floats to settle their ties.

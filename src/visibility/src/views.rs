@@ -10,7 +10,8 @@ use crate::sweep::{self, Tree};
 /// Answers "what does this sample see?" in time that grows with the answer, and O(n) memory.
 pub struct Views<'a> {
     past: Past<'a>,
-    /// The sweep only looks back, so the future is the past of the reversed series.
+    /// The sweep only looks back, so the future is the past of the reversed series. Where steps
+    /// are as small as their rounding, that may round a close call the other way.
     future: Past<'static>,
 }
 

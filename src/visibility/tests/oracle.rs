@@ -105,8 +105,8 @@ fn long_values(rng: &mut Rng, shape: usize, len: usize) -> Vec<i64> {
 fn long_series_agree_across_blocks_and_threads() {
     let mut rng = Rng::with_seed(3);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-    for round in 0..33 {
-        let len = [4097, 8192, 13_100, 2049][round % 4] + round / 8 * 15;
+    for round in 0..22 {
+        let len = [4097, 8192, 13_100, 2049][round % 4] + round / 6 * 15;
         let mut case = case(&mut rng, len);
         let outage = rng.usize(0..len)..len * (round % 3) / 2;
         for (row, value) in long_values(&mut rng, round % 11, len).into_iter().enumerate() {

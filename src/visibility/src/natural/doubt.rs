@@ -12,24 +12,31 @@ use fearless_simd::{f64x8, prelude::*};
 use visiplex_runtime::{Error, Result};
 
 use super::Task;
+use super::hull::Outline;
 use super::samples::Samples;
-use crate::predicate::{self, SLACK};
+use crate::predicate::{SLACK, clearance, sees_past};
 use crate::prepared::{Axis, LEAF, Prepared, ROUNDING, load};
 
 /// Rows that may be read to settle doubts, for each row. Past that, the sweep is the quicker.
-pub(super) const BUDGET: isize = 128;
+pub(super) const BUDGET: isize = 256;
 /// What it costs to bound the error of one pair, in rows read.
 const BOUND_COST: usize = 64;
 
 /// The extremes of a stretch, which bound the error of any horizon in it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Doubt {
-    /// The greatest magnitude of a height. Zero for integers, which are never in doubt.
-    largest: f64,
+    /// The greatest height, and the greatest of minus the heights.
+    extremes: [f64; 2],
     /// The greatest width of an interval, less the part that grows with its height.
     width: f64,
-    /// One over the shortest step of time.
+    /// One over the shortest step of time. Zero for integers, which are never in doubt.
     nearness: f64,
+}
+
+impl Default for Doubt {
+    fn default() -> Self {
+        Self { extremes: [f64::NEG_INFINITY; 2], width: 0.0, nearness: 0.0 }
+    }
 }
 
 impl Doubt {
@@ -46,10 +53,16 @@ impl Doubt {
             return Self::default();
         }
         let (times, bottoms) = (samples.times(), samples.bottoms());
-        let (mut largest, none) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, f64::INFINITY));
-        for leaf in bottoms[places.clone()].as_chunks::<LEAF>().0 {
-            let magnitudes = f64x8::load_array(simd, *leaf).abs();
-            largest = magnitudes.simd_gt(largest).select(magnitudes, largest);
+        let none = f64x8::splat(simd, f64::INFINITY);
+        let (mut highest, mut lowest) = (-none, none);
+        for (bottoms, tops) in bottoms[places.clone()]
+            .as_chunks()
+            .0
+            .iter()
+            .zip(samples.tops()[places.clone()].as_chunks().0)
+        {
+            highest = highest.max(f64x8::load_array(simd, *tops));
+            lowest = lowest.min_precise(f64x8::load_array(simd, *bottoms));
         }
         let mut shortest = f64x8::splat(simd, 1.0);
         if !matches!(prepared.axis, Axis::Even) {
@@ -60,13 +73,17 @@ impl Doubt {
             }
         }
         let width = prepared.widest_fixed_margin(rows.clone());
-        Self { largest: largest.reduce_max(), width, nearness: shortest.reduce_min().recip() }
+        Self {
+            extremes: [highest.reduce_max(), -lowest.reduce_min()],
+            width,
+            nearness: shortest.reduce_min().recip(),
+        }
     }
 
     /// Of two stretches together.
     pub(super) fn and(self, other: Self) -> Self {
         Self {
-            largest: self.largest.max(other.largest),
+            extremes: [0, 1].map(|end| self.extremes[end].max(other.extremes[end])),
             width: self.width.max(other.width),
             nearness: self.nearness.max(other.nearness),
         }
@@ -75,24 +92,24 @@ impl Doubt {
     /// A slope that exceeds the error of every horizon. No harmonic sum over rows reaches 24.
     #[inline(always)]
     pub(super) fn slope(self) -> f64 {
-        24.0 * self.nearness * self.link(self.largest, 2.0 * self.largest)
+        let [high, low] = self.extremes;
+        24.0 * self.nearness * self.link(high.max(low).max(0.0), (high + low).max(0.0))
     }
 
     /// The height that one link of a chain may hide, under a line of this magnitude and rise.
     #[inline(always)]
     fn link(self, magnitude: f64, rise: f64) -> f64 {
-        self.width + 3.0 * ROUNDING * magnitude + 4.0 * SLACK * rise
+        self.width + 3.0 * ROUNDING * magnitude + 2.0 * SLACK * rise
     }
 
     /// Whether two rows are linked, given the lesser clearance of each over the other's ray.
-    /// Stops the task once its budget is spent.
     #[inline(always)]
     pub(super) fn settle<S: Simd>(
         self,
         simd: S,
         task: &Task,
         [earlier, later]: [usize; 2],
-        clearance: f64,
+        lesser_clearance: f64,
     ) -> Result<bool> {
         let (prepared, apart) = (task.prepared, later - earlier);
         let time = |from, to| prepared.time(from, to) - prepared.time(from, from);
@@ -103,12 +120,43 @@ impl Doubt {
             .sum();
         let [a, b] = [earlier, later].map(|row| prepared.heights[row]);
         let link = self.link(a.abs().max(b.abs()), (a - b).abs());
-        let certain = clearance > time(earlier, later) * harmonic * link;
-        let cost = BOUND_COST + if certain { 0 } else { apart };
-        if task.budget.fetch_sub(cost as isize, Ordering::Relaxed) < 0 {
-            return Err(Error::Stopped);
+        task.spend(BOUND_COST)?;
+        if lesser_clearance > time(earlier, later) * harmonic * link {
+            return Ok(true);
         }
-        task.run.check()?;
-        Ok(certain || predicate::sees(simd, prepared, earlier, later))
+        // Only a block, and then only a leaf, that comes near the line of sight can block it.
+        let slope = (b - a) / time(earlier, later);
+        let height = |row| a + slope * time(earlier, row);
+        let first = task.outlines.partition_point(|outline| outline.rows.end <= earlier);
+        for Outline { rows, vertices } in
+            task.outlines[first..].iter().take_while(|outline| outline.rows.start < later)
+        {
+            let inside = earlier < rows.start && rows.end <= later;
+            task.spend(LEAF)?;
+            if inside && vertices.iter().all(|&(row, top)| top + link < height(row)) {
+                continue;
+            }
+            let leaves = earlier.max(rows.start) / LEAF..later.min(rows.end).div_ceil(LEAF);
+            task.spend(leaves.len() * LEAF)?;
+            let start = prepared.time(rows.start, earlier);
+            for leaf in leaves {
+                let (run, tops) =
+                    (prepared.times(simd, rows.start, leaf) - start, prepared.tops(simd, leaf));
+                let is_near =
+                    clearance(f64x8::splat(simd, slope), run, tops - a).simd_gt(-link).any_true();
+                if is_near && !sees_past(simd, prepared, [earlier, later], leaf) {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+}
+
+impl Task<'_> {
+    /// Takes so many rows from the budget, and stops the task once that is spent.
+    fn spend(&self, rows: usize) -> Result<()> {
+        let left = self.budget.fetch_sub(rows as isize, Ordering::Relaxed);
+        if left < 0 { Err(Error::Stopped) } else { self.run.check() }
     }
 }

@@ -8,7 +8,7 @@ use visiplex_runtime::{Error, Result, collected, extend, pieces, push};
 
 use super::block::Scratch;
 use super::doubt::{BUDGET, Doubt};
-use super::hull::{PendingJoin, Targets, Vertex, outline, point, upper_hull};
+use super::hull::{Outline, PendingJoin, Targets, Vertex, point, upper_hull};
 use super::join::Join;
 use super::selection::GROUP;
 use super::{BLOCK, EARLY, Found, LATE, NEAR, Task};
@@ -25,7 +25,6 @@ pub(super) struct Block<'a> {
     /// The leaves that may see past its end, and those that may see past its start.
     pub waiting: [Vec<Waiting>; 2],
     pub doubt: Doubt,
-    outline: [Vertex; 2],
 }
 
 /// A leaf of samples that waits for a join. It stays in its block, however many joins it skips.
@@ -47,13 +46,13 @@ impl Task<'_> {
     /// Solves the rows from `start`, unless too much is in doubt. `before` outlines all earlier
     /// rows. `out` takes the degrees, or is empty.
     pub(super) fn solve(
-        &self,
+        mut self,
         start: usize,
         before: Vec<Vertex>,
         out: &mut [i32],
     ) -> Result<Option<Solution>> {
         let (prepared, run, len) = (self.prepared, self.run, self.prepared.heights.len() - start);
-        self.budget.store(BUDGET * (len + BLOCK) as isize, Ordering::Relaxed);
+        self.budget = (BUDGET * (len + BLOCK) as isize).into();
         // A power of two of equal blocks makes the halves even.
         let size =
             len.div_ceil(len.div_ceil(BLOCK).next_power_of_two()).max(1).next_multiple_of(NEAR);
@@ -64,9 +63,12 @@ impl Task<'_> {
             degrees: shares.next().unwrap_or_default(),
             ..Block::default()
         }))?;
+        let outline = |block: &Block| Outline { rows: block.rows.clone(), ..Outline::default() };
+        self.outlines = collected(blocks.iter().map(outline))?;
+        // Nothing looks at a lone block from outside.
         if blocks.len() > 1 || start > 0 {
-            run.each(&mut blocks, |block| {
-                block.outline = dispatch!(run.level, simd => outline(simd, prepared, &block.rows));
+            run.each(&mut self.outlines, |outline| {
+                dispatch!(run.level, simd => outline.fit(simd, prepared));
                 Ok(())
             })?;
         }
@@ -100,7 +102,10 @@ impl Task<'_> {
         let (early, late) = blocks.split_at_mut(blocks.len() / 2);
         let number = outer.map_or(1, |outer| outer.number + 1);
         let pending = |side, others: &[Block]| {
-            let hull = upper_hull(self.prepared, others.iter().flat_map(|block| block.outline))?;
+            let hull = upper_hull(
+                self.prepared,
+                others.iter().flat_map(|block| self.outlines[block.number].vertices),
+            )?;
             Ok(PendingJoin { number, side, hull, outer })
         };
         let (of_early, of_late) = (pending(EARLY, late)?, pending(LATE, early)?);
@@ -137,9 +142,10 @@ impl Task<'_> {
         if pending.is_none() {
             return Ok(edges);
         }
-        let ends = block.outline.map(|end| point(prepared, origin, end));
+        let above =
+            self.outlines[block.number].vertices.map(|vertex| point(prepared, origin, vertex));
         for (side, waiting) in block.waiting.iter_mut().enumerate() {
-            let targets = Targets::new(prepared, pending, side, origin, ends)?;
+            let targets = Targets::new(prepared, pending, side, origin, &above)?;
             let hull = targets.hull(prepared, side, origin)?;
             let all = samples.candidates(side).slice(NEAR..NEAR + len);
             for group in (0..if hull.is_empty() { 0 } else { len }).step_by(GROUP) {

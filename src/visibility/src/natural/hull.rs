@@ -8,26 +8,52 @@ use visiplex_runtime::{Result, collected, push};
 use super::EARLY;
 use super::candidates::Candidates;
 use super::halves::Waiting;
-use super::line::{BoundingLine, Point};
+use super::line::{BoundingLine, Leaves, Point, intercept};
 use crate::prepared::{LEAF, Prepared, load};
 
 /// A row, and a height over it.
 pub(super) type Vertex = (usize, f64);
 
-/// The ends of a bounding line over some rows, of which the first starts a leaf.
+/// A polyline above the tops of a block.
+#[derive(Default)]
+pub(super) struct Outline {
+    pub rows: Range<usize>,
+    pub vertices: [Vertex; 3],
+}
+
+impl Outline {
+    /// A bounding line, cut off at the highest top. Without the cut, all samples on the flat of a
+    /// stair would seem to see something at the step before it.
+    #[inline(always)]
+    pub(super) fn fit<S: Simd>(&mut self, simd: S, prepared: &Prepared) {
+        let (start, last) = (self.rows.start, self.rows.end - 1);
+        let (count, time) = (self.rows.len().div_ceil(LEAF), |row| prepared.time(start, row));
+        let leaves = leaves_from(simd, prepared, start);
+        let BoundingLine([a, b]) =
+            BoundingLine::over(simd, [time(start), time(last)], count, leaves);
+        self.vertices = [(start, a.height), (last, b.height), (last, b.height)];
+        if (b.height - a.height).abs() > 0.0 {
+            let highest = intercept(simd, a.time, 0.0, count, &leaves);
+            // The bend is at the last row, going uphill, where the line is under the highest top.
+            let (mut under, mut over) =
+                if a.height < b.height { (start, last) } else { (last, start) };
+            while under.abs_diff(over) > 1 {
+                let row = under.midpoint(over);
+                let is_under = Point { time: time(row), height: highest }.is_above([a, b]);
+                *(if is_under { &mut under } else { &mut over }) = row;
+            }
+            self.vertices =
+                [(start, a.height.min(highest)), (under, highest), (last, b.height.min(highest))];
+        }
+    }
+}
+
 #[inline(always)]
-pub(super) fn outline<S: Simd>(simd: S, prepared: &Prepared, rows: &Range<usize>) -> [Vertex; 2] {
-    let (first, ends) = (rows.start / LEAF, [rows.start, rows.end - 1]);
-    let line = BoundingLine::over(
-        simd,
-        ends.map(|row| prepared.time(rows.start, row)),
-        rows.len().div_ceil(LEAF),
-        #[inline(always)]
-        |leaf: usize| {
-            [prepared.times(simd, rows.start, first + leaf), prepared.tops(simd, first + leaf)]
-        },
-    );
-    [0, 1].map(|end| (ends[end], line.0[end].height))
+fn leaves_from<S: Simd>(simd: S, prepared: &Prepared, start: usize) -> impl Leaves<S> + Copy {
+    #[inline(always)]
+    move |leaf: usize| {
+        [prepared.times(simd, start, start / LEAF + leaf), prepared.tops(simd, start / LEAF + leaf)]
+    }
 }
 
 /// The upper convex hull of some vertices in order of time, by Andrew's monotone chain.
@@ -37,6 +63,9 @@ pub(super) fn upper_hull(
 ) -> Result<Vec<Vertex>> {
     let mut hull = Vec::<Vertex>::new();
     for next in vertices.filter(|(_, height)| height.is_finite()) {
+        // Of two vertices over one row, only the higher counts.
+        let next =
+            hull.pop_if(|last| last.0 == next.0).map_or(next, |last| (next.0, next.1.max(last.1)));
         while let [.., before, last] = hull[..]
             && let [before, last, next] = [before, last, next].map(|v| point(prepared, last.0, v))
             && !last.is_above([before, next])
@@ -66,18 +95,18 @@ pub(super) struct PendingJoin<'a> {
 pub(super) struct Targets(Vec<(Vertex, Point, u8)>);
 
 impl Targets {
-    /// For the rays of one side that start under the line between `ends`.
+    /// For the rays of one side that start under the polyline through `above`.
     pub(super) fn new(
         prepared: &Prepared,
         pending: Option<&PendingJoin>,
         side: usize,
         origin: usize,
-        ends: [Point; 2],
+        above: &[Point],
     ) -> Result<Self> {
         // From below the line through two points, a ray under the farther is under the nearer too.
         let hides = |near: Point, far: Point| {
             let line = if side == EARLY { [near, far] } else { [far, near] };
-            near.time != far.time && !ends.iter().any(|end| end.is_above(line))
+            near.time != far.time && !above.iter().any(|point| point.is_above(line))
         };
         let mut targets = Vec::<(Vertex, Point, u8)>::new();
         let joins = std::iter::successors(pending, |join| join.outer);

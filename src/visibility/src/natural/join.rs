@@ -180,7 +180,7 @@ impl Join<'_> {
                 self.outer,
                 side,
                 self.middle,
-                candidates.upper_bound(simd),
+                &candidates.upper_bound(simd),
             )?;
             let degrees = samples.degrees[places].as_chunks().0;
             for (index, (entry, &degrees)) in list.iter_mut().zip(degrees).enumerate() {

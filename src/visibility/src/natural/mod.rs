@@ -52,6 +52,7 @@ use visiplex_runtime::{Result, Run};
 use crate::prepared::Prepared;
 use crate::rule::Direction;
 pub(crate) use found::{EdgeMask, Found};
+use hull::Outline;
 pub(crate) use near::NEAR;
 
 /// The most rows that are solved together, within the fastest caches.
@@ -74,6 +75,19 @@ struct Task<'a> {
     admit: Option<&'a Admit<'a>>,
     /// The rows that may still be read to settle doubts.
     budget: AtomicIsize,
+    /// One for each block.
+    outlines: Vec<Outline>,
+}
+
+impl<'a> Task<'a> {
+    fn new(
+        prepared: &'a Prepared,
+        run: Run<'a>,
+        increments: [i32; 2],
+        admit: Option<&'a Admit>,
+    ) -> Self {
+        Self { prepared, run, increments, admit, budget: 0.into(), outlines: Vec::new() }
+    }
 }
 
 /// Writes the degrees of the last rows, as many as `out` holds, from a multiple of [`NEAR`] on.
@@ -88,7 +102,7 @@ pub(crate) fn degrees(
     out: &mut [i32],
 ) -> Result<Option<Vec<usize>>> {
     let (past, future) = direction.counts();
-    let task = Task { prepared, run, increments: [future, past], admit: None, budget: 0.into() };
+    let task = Task::new(prepared, run, [future, past], None);
     let solution = task.solve(prepared.heights.len() - out.len(), before, out)?;
     Ok(solution.map(|solution| solution.unfinished))
 }
@@ -96,6 +110,6 @@ pub(crate) fn degrees(
 /// The edges, or `None` if too much is in doubt. Blocks come in order, and the edges from any one
 /// sample shortest first.
 pub(crate) fn edges(prepared: &Prepared, admit: &Admit, run: Run) -> Result<Option<Vec<Found>>> {
-    let task = Task { prepared, run, increments: [0; 2], admit: Some(admit), budget: 0.into() };
+    let task = Task::new(prepared, run, [0; 2], Some(admit));
     Ok(task.solve(0, Vec::new(), &mut [])?.map(|solution| solution.edges))
 }

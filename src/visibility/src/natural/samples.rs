@@ -140,7 +140,8 @@ impl Samples {
                 let index = *index as usize;
                 let (place, bits) = (own[index], u64::from_le_bytes(words[index]));
                 // Neighbours often see just the same, such as one spike.
-                if own[index..].first_chunk().is_some_and(is_consecutive)
+                if words[index + LEAF - 1] == words[index]
+                    && own[index..].first_chunk().is_some_and(is_consecutive)
                     && load_words(simd, words, index).simd_eq(bits as i64).all_true()
                 {
                     side.credit_leaf(simd, place, bits.count_ones(), farthest(place, bits));
