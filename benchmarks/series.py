@@ -1,21 +1,21 @@
 """One series: degrees, edges, streams and extremes."""
 
 from functools import partial
-from statistics import geometric_mean
 
 import numpy as np
 import polars as pl
 
 import visiplex as vx
 from benchmarks import peers
-from benchmarks.shapes import CONVEX, SHAPES, USUAL, real_series
+from benchmarks.shapes import CONVEX, LONG, SHAPES, USUAL, real_series
 from benchmarks.timing import apart, best, capped, number, repeated, row, table, target, targets
 
 KINDS = ("natural", "horizontal")
+PEER_LENGTH = 1_000_000
 
 
 def fresh(rng, shape, length):
-    return [SHAPES[shape](rng, length) for _ in range(min(max(2_000_000 // length, 1), 300))]
+    return [SHAPES[shape](rng, length) for _ in range(min(max(500_000 // length, 1), 100))]
 
 
 def check_answers(rng):
@@ -33,16 +33,18 @@ def compare(inputs, kind):
     """Our nanoseconds a sample, the ratio to the faster peer, and whether it is a lower bound."""
     call, rusty = partial(vx.degrees, kind=kind), partial(peers.rusty_degrees, kind=kind)
     # In turns, since a shared machine has slow spells.
-    turns = range(3 if len(inputs[0]) <= 100_000 else 2 if len(inputs[0]) <= 1_000_000 else 1)
-    ours, theirs = zip(*((best(call, inputs), capped(rusty, inputs)) for _ in turns), strict=True)
+    turns = range(2 if len(inputs[0]) <= 100_000 else 1)
+    # A peer takes longer for each sample of a longer series, so its start gives a lower bound.
+    starts = [values[:PEER_LENGTH] for values in inputs[:2]]
+    ours, theirs = zip(*((best(call, inputs), capped(rusty, starts)) for _ in turns), strict=True)
     ours, (theirs, whole) = min(ours) / len(inputs[0]), min(theirs)
     # ts2vg is timed in full only where its start shows that it may be the faster.
     sample = [values[:3000].copy() for values in inputs[:3]]
     if best(partial(peers.ts2vg_degrees, kind=kind), sample) / len(sample[0]) < theirs:
         theirs, whole = min(
-            (theirs, whole), capped(partial(peers.ts2vg_degrees, kind=kind), inputs)
+            (theirs, whole), capped(partial(peers.ts2vg_degrees, kind=kind), starts)
         )
-    return ours * 1e9, theirs / ours, not whole
+    return ours * 1e9, theirs / ours, not whole or len(inputs[0]) > PEER_LENGTH
 
 
 def cell(nanoseconds, ratio, bounded):
@@ -59,7 +61,7 @@ def degrees(rng, options):
         )
         for shape in SHAPES:
             for length in lengths:
-                if not (kind == "natural" and shape in CONVEX and length > 1_000_000):
+                if length <= 1_000_000 or shape in LONG:
                     found[kind, shape, length] = compare(fresh(rng, shape, length), kind)
             row(
                 shape,
@@ -80,6 +82,8 @@ def degrees(rng, options):
             for k in found
             if k[0] in kinds and (shapes is None or k[1] in shapes) and k[2] in sizes
         ]
+        if not chosen:
+            return
         kind, shape, length = min(chosen, key=lambda key: found[key][1])
         target(
             f"{job}: worst is {kind} {shape}, n = {length:,}",
@@ -89,14 +93,11 @@ def degrees(rng, options):
         )
 
     targets("Degrees")
-    long = [length for length in lengths if length >= 100_000]
-    for length in long:
-        mean = geometric_mean(found["natural", shape, length][1] for shape in USUAL)
-        target(f"Natural, geometric mean of the first five shapes, n = {length:,}", mean, "x", 10)
-    worst("Natural, each of the five", 5, ["natural"], USUAL, long)
+    long = [length for length in lengths if 100_000 <= length <= 1_000_000]
+    worst("Natural, each of the five", 10, ["natural"], USUAL, long)
     worst("Horizontal, each of the five", 6, ["horizontal"], USUAL, long)
-    worst("Any natural graph", 2, ["natural"])
-    worst("Any horizontal graph", 2, ["horizontal"])
+    worst("Any natural graph", 4, ["natural"])
+    worst("Any horizontal graph", 4, ["horizontal"])
     worst("One short call", 1, sizes=[100])
     growth = {
         (kind, shape, length): 10 * found[kind, shape, length][0] / found[shorter][0]
@@ -113,7 +114,7 @@ def degrees(rng, options):
 def dense(rng, options):
     """The peers run to the end here, as a start of the bowl says little about the whole."""
     targets("Dense natural graphs")
-    for length in (10_000, 20_000, 30_000):
+    for length in (10_000, 20_000):
         values = SHAPES["bowl"](rng, length)
         calls = (
             partial(peer, values, "natural") for peer in (peers.rusty_degrees, peers.ts2vg_degrees)

@@ -32,7 +32,11 @@ SHAPES = {
     "square wave": lambda rng, n: (np.arange(n) + rng.integers(100)) // 50 % 2.0,
     "rare spikes": lambda rng, n: (rng.random(n) < 0.001) * 1.0,
     "one outlier": lambda rng, n: rng.normal(size=n) + 1e9 * (np.arange(n) == rng.integers(n)),
+    "staircase": lambda rng, n: (np.arange(n) + rng.integers(n // 20)) * 20 // n * 1.0,
+    "rising": lambda rng, n: rng.exponential(size=n).cumsum(),
     # These played no part in tuning.
+    "ramp": lambda rng, n: rng.random() - 0.1 * np.arange(n),
+    "random steps": lambda rng, n: rng.normal(size=n)[np.cumsum(rng.random(n) < 0.002)],
     "red noise": lambda rng, n: lfilter([1], [1, -0.95], rng.normal(size=n)),
     "returns": lambda rng, n: rng.normal(size=n) * np.exp(SHAPES["red noise"](rng, n) / 5),
     "counts": lambda rng, n: rng.poisson(3, n) * 1.0,
@@ -40,6 +44,7 @@ SHAPES = {
     "chirp": lambda rng, n: np.sin(np.arange(n) ** 2 / (4 * n) + rng.random()),
 }
 USUAL = ("noise", "walk", "ticks", "trend", "sine")
+LONG = ("noise", "walk", "heavy tails", "one outlier", "staircase")  # timed past a million too
 CONVEX = ("growth", "bowl", "rough bowl")  # their edges grow much faster than their length
 
 REAL = {
