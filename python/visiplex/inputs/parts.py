@@ -24,7 +24,7 @@ from visiplex.inputs.values import check_finite, is_missing
 
 # Data with fewer values is quicker to load whole.
 _SMALL = 8_000_000
-_VALUES_A_BATCH = 12_000_000
+_VALUES_A_BATCH = 16_000_000
 # The rows before a part that are read with it, where most series find the value before their first.
 _LEAD_ROWS = 64
 
@@ -51,8 +51,8 @@ class Timeline:
 
     @property
     def rows_a_batch(self) -> int:
-        """How many rows to ask for at a time. A long table stores three values for each."""
-        return max(_VALUES_A_BATCH // (max(len(self.names), 1) * (3 if self.layout.by else 1)), 1)
+        """How many rows to ask for at a time. A long table takes four times the room to read."""
+        return max(_VALUES_A_BATCH // (max(len(self.names), 1) * (4 if self.layout.by else 1)), 1)
 
 
 @dataclass(frozen=True)
@@ -181,7 +181,7 @@ def _seasons(parts: OnDisk) -> Seasons:
     if about.times is None or not is_dated(about.times) or not about.rows:
         return fit_seasons(pl.DataFrame(), about.times, about.spacing)
     rows, fits = seasonal_rows(about.rows), []
-    series_each = max(2 * _VALUES_A_BATCH // len(rows), 1)
+    series_each = max(_VALUES_A_BATCH // len(rows), 1)
     for first in range(0, max(len(about.names), 1), series_each):
         names, drawn = about.names[first : first + series_each], []
         for start in range(0, about.rows, about.rows_a_batch):

@@ -81,11 +81,6 @@ impl Column {
         Ok(Series { values, masked: self.nulls(&rows)?.map(Cow::from), clock: Clock::Rows })
     }
 
-    /// Like [`Self::read`], but panics if memory is short.
-    pub fn series(&self, rows: Range<usize>) -> Series<'_> {
-        self.read(rows).expect("there is memory for the rows")
-    }
-
     /// Some rows, with `blank` for each null.
     pub fn filled<T: ArrowPrimitiveType>(
         &self,
