@@ -92,9 +92,8 @@ def _dated_ends(times: pl.Series, length: str) -> pl.Series:
     step = max(pl.Series([0], dtype=pl.Datetime(unit)).dt.offset_by(length).to_physical()[0], 1)
     ticks, hour = ticks_of(times), 3600 * int(TICKS_A_SECOND[unit])
     # Days, and the hours that divide them, are those of the wall clock.
-    if is_dated(times) and (
-        calendar or (zone and step > hour and not step % hour + 24 * hour % step)
-    ):
+    divides_day = step > hour and step % hour == 0 and 24 * hour % step == 0
+    if is_dated(times) and (calendar or (zone and divides_day)):
         wall = pl.Series(times.name, ticks - 1).cast(times.dtype).dt.replace_time_zone(None)
         return from_wall_clock(wall.dt.truncate(length).dt.offset_by(length), zone)
     # In India an hour starts half an hour after it does in UTC.

@@ -56,18 +56,15 @@ def order_across_clock_changes(rows: Rows) -> NDArray[np.uint32] | None:
         return None
     stored = row_order(len(times), rows.labels, None)
     series = np.zeros(len(times), np.uint32) if rows.labels is None else rows.labels.codes[stored]
-    for order in (stored, stored[np.argsort(series[::-1], kind="stable") * -1 - 1]):
+    each_reversed = stored[::-1][np.argsort(series[::-1], kind="stable")]
+    for order in (stored, each_reversed):
         stamps = times.to_numpy()[order]
         back = np.flatnonzero((stamps[1:] < stamps[:-1]) & (series[1:] == series[:-1]))
         before, after = stamps[back], stamps[back + 1]
         nightly = np.isin(after.astype("M8[h]").view(np.int64) % 24, _NIGHT)
         rare = (np.diff(after) > np.timedelta64(30, "D")) | (np.diff(series[back]) > 0)
-        if (
-            len(back)
-            and (before - after <= np.timedelta64(1, "h")).all()
-            and nightly.all()
-            and rare.all()
-        ):
+        short = before - after <= np.timedelta64(1, "h")
+        if len(back) and (short & nightly).all() and rare.all():
             return order
     return None
 

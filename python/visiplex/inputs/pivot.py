@@ -24,10 +24,8 @@ def pivoted(rows: Rows, names: list[str], homes: dict[str, str] | None = None) -
     """A column for each of `names`, taken from its column in `homes` if there are several."""
     assert rows.labels is not None
     slots, times = _slots(rows)
-    shape = (
-        len(rows.labels.names),
-        int(slots.max(initial=0)) + (len(slots) > 0) if times is None else len(times),
-    )
+    length = np.bincount(rows.labels.codes).max(initial=0) if times is None else len(times)
+    shape = (len(rows.labels.names), int(length))
     if shape[0] * shape[1] > max(_SPARSE_CELLS, 100 * len(slots)):
         raise InputError(
             f"the {shape[0]:,} series share few of their {shape[1]:,} times. {_ADVICE}"
@@ -59,9 +57,8 @@ def _slots(rows: Rows) -> tuple[NDArray[np.uint32], pl.Series | None]:
     if (times := rows.times) is not None:
         dated, slots = times.dtype.is_temporal(), np.empty(len(times), np.uint32)
         keys = times.to_physical().cast(pl.Int64) if dated else pl.Series(sort_keys(times))
-        if (dated or times.dtype.is_signed_integer()) and (
-            grid := _core.rank_on_grid(keys, slots)
-        ) is not None:
+        whole = dated or times.dtype.is_signed_integer()
+        if whole and (grid := _core.rank_on_grid(keys, slots)) is not None:
             return slots, pl.Series(times.name, grid).cast(times.dtype)
         slots, firsts = factorized(keys)
         return slots, times.gather(firsts)

@@ -23,7 +23,7 @@ def unreadable(error: Exception) -> InputError:
 
 
 def as_time(tick: Any, dtype: pl.DataType) -> pl.Expr:
-    """By way of its number, since Python's datetimes would drop nanoseconds."""
+    """A time from its number, since Python's datetimes would drop nanoseconds."""
     return pl.lit(tick).cast(dtype) if dtype.is_temporal() else pl.lit(tick)
 
 

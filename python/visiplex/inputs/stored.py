@@ -89,8 +89,6 @@ class Stored:
         elif self.labels is not None:
             frame = frame.filter(pl.col(layout.by).is_in(self.labels.implode()))
         rows = rows_of(collect(frame.select(layout.columns)), layout)
-        if rows.labels is not None:
-            rows = rows.of_series(names) if self.arrangement.bar is None else rows
         return self.arrangement.aligned(rows, names)
 
     def _between(self, low: Place | None, high: Place) -> pl.LazyFrame:
