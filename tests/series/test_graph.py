@@ -10,7 +10,7 @@ import ts2vg
 
 import oracles
 import visiplex as vx
-from visiplex.series.graph import DIRECTED, WEIGHTS
+from visiplex.series.edges import DIRECTED, WEIGHTS, EdgeFinder
 
 THEIRS = {"natural": ts2vg.NaturalVG, "horizontal": ts2vg.HorizontalVG}
 
@@ -146,3 +146,21 @@ def test_a_missing_extra_gives_its_command(monkeypatch):
 def test_bad_options(options, message):
     with pytest.raises(vx.InputError, match=message):
         vx.graph([1, 2], **options)
+
+
+@pytest.mark.parametrize("weight", [None, "abs_slope", "num_penetrations"])
+@pytest.mark.parametrize("rows", [0, 9000])
+def test_the_table_of_edges_is_the_same_in_parts(rows, weight):
+    values = np.random.default_rng(0).normal(size=rows).cumsum()
+    values[::7] = np.nan
+    options = {"directed": "top_to_bottom", "weight": weight, "penetrable": 1, "max_edges": 10**6}
+    options |= {"kind": "natural", "min_weight": weight and 0.1, "max_weight": None}
+    options |= {"max_span": None, "spacing": None}
+    parts = EdgeFinder(values, None, **options).tables()
+    assert pl.concat(parts).equals(vx.graph(values, **options).to_polars())
+
+
+def test_ties_that_rounding_broke_run_from_earlier_to_later():
+    cents = 10_000 + np.random.default_rng(0).integers(-3, 4, 300).cumsum()
+    graphs = [vx.graph(np.diff(each), directed="top_to_bottom") for each in (cents, cents / 100)]
+    assert graphs[0].edges.tolist() == graphs[1].edges.tolist()

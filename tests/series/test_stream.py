@@ -116,12 +116,12 @@ ALONE = {name: vx.degrees(column, direction="past") for name, column in COLUMNS.
 
 @pytest.mark.parametrize("frame", [pl.DataFrame, pd.DataFrame, pa.table, dict])
 def test_columns_keep_their_types_and_are_matched_by_name(frame):
-    assert (vx.degrees(frame(COLUMNS), direction="past").T == list(ALONE.values())).all()
+    assert (list(ALONE.values()) == vx.degrees(frame(COLUMNS), direction="past").T).all()
     stream = vx.Stream()
     for rows, names in ((slice(700), "abc"), (slice(700, 1499), "bca")):
         found = stream.push(frame({name: COLUMNS[name][rows] for name in names}))
-        assert (found.T == [ALONE[name][rows] for name in names]).all()
-    with pytest.raises(vx.InputError, match="follows 'a', 'b', 'c', .* differs in 'c', 'd'"):
+        assert ([ALONE[name][rows] for name in names] == found.T).all()
+    with pytest.raises(vx.InputError, match=r"follows 'a', 'b', 'c', .* differs in 'c', 'd'"):
         stream.push(frame({name: [1.0] for name in "abd"}))
     last = stream.push({name: COLUMNS[name][-1] for name in "cab"})
     assert last.tolist() == [ALONE[name][-1] for name in "cab"]

@@ -16,10 +16,10 @@ from visiplex.cli.output import check_target, deliver, is_picture
 from visiplex.cli.parameters import Option
 from visiplex.cli.terminal import say
 from visiplex.inputs.table import load_table
-from visiplex.series.graph import Graph, distribution, edge_tables, node_table
+from visiplex.series.edges import EdgeFinder
+from visiplex.series.graph import Graph, distribution, node_table
 
 EXAMPLE = "visiplex graph ecg.csv --kind horizontal --show distribution"
-_EDGES_AT_ONCE = 100_000
 
 
 def graph(
@@ -51,53 +51,56 @@ def graph(
                 f"a graph is of one series, and this long table has {table.values.width}. "
                 "Choose with series=."
             )
-        values, result = table.values.to_series(), None
+        values, times, result = table.values.to_series(), table.times, None
         rule: dict[str, Any] = {
             "kind": kind,
             "penetrable": penetrable,
             "max_span": span(max_span),
             "spacing": table.clock.spacing,
         }
-        shaped = any(option is not None for option in (directed, weight, min_weight, max_weight))
-        if show == "edges" or shaped or is_picture(output):
-            result = vx.graph(
-                values,
-                table.times,
-                **rule,
-                directed=directed,
-                weight=weight,
-                min_weight=min_weight,
-                max_weight=max_weight,
-                max_edges=max_edges,
-            )
-        if result is not None and show == "edges":
-            frame: pl.DataFrame | pl.LazyFrame = _edges(result)
+        shape = {
+            "directed": directed,
+            "weight": weight,
+            "min_weight": min_weight,
+            "max_weight": max_weight,
+        }
+        options = {**rule, **shape, "max_edges": max_edges}
+        frame: pl.DataFrame | pl.LazyFrame
+        if show == "edges" and not is_picture(output):
+            frame = _edges(EdgeFinder(values, times, **options))
+        elif is_picture(output) or any(option is not None for option in shape.values()):
+            result = vx.graph(values, times, **options)
+            frame = _nodes(result)
         else:
-            degrees = vx.degrees(values, table.times, **rule) if result is None else result.degrees
-            nodes = node_table(values, table.times, degrees)
-            if result is not None and directed:
-                rows = nodes["index"].to_numpy()
-                nodes = nodes.with_columns(
-                    in_degree=pl.Series(result.in_degrees[rows]),
-                    out_degree=pl.Series(result.out_degrees[rows]),
-                )
-            frame = distribution(nodes["degree"]) if show == "distribution" else nodes
+            frame = node_table(values, times, vx.degrees(values, times, **rule))
+        if show == "distribution":
+            frame = distribution(frame.lazy().collect()["degree"])
     title = f"The {kind} graph of {values.name!r} in {table.source}"
     say([f"{title}, spaced by {table.clock.spacing}", *table.notes])
     deliver(frame, output, result, title=title)
 
 
-def _edges(result: Graph) -> pl.LazyFrame:
-    """The table of edges, made as it is written. Whole, it takes three times their memory."""
+def _nodes(result: Graph) -> pl.DataFrame:
+    nodes = result.nodes
+    if not result.directed:
+        return nodes
+    rows = nodes["index"].to_numpy()
+    return nodes.with_columns(
+        in_degree=result.in_degrees[rows], out_degree=result.out_degrees[rows]
+    )
+
+
+def _edges(finder: EdgeFinder) -> pl.LazyFrame:
+    """The table of edges, made as it is written."""
 
     def tables(
         columns: list[str] | None, predicate: pl.Expr | None, rows: int | None, _: int | None
     ) -> Iterator[pl.DataFrame]:
-        left = len(result.edges) if rows is None else rows
-        for table in edge_tables(result, _EDGES_AT_ONCE):
-            wanted = table.head(left).filter(True if predicate is None else predicate)
+        for table in finder.tables():
+            wanted = table if rows is None else table.head(rows)
+            wanted = wanted if predicate is None else wanted.filter(predicate)
             yield wanted if columns is None else wanted.select(columns)
-            if (left := left - table.height) <= 0:
+            if rows is not None and (rows := rows - table.height) <= 0:
                 return
 
-    return register_io_source(tables, schema=next(edge_tables(result, 1)).schema)
+    return register_io_source(tables, schema=next(finder.tables()).schema)

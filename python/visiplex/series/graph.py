@@ -1,7 +1,5 @@
 """The edges of one series."""
 
-import numbers
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -13,29 +11,17 @@ from numpy.typing import NDArray
 
 from visiplex import _core
 from visiplex.base import limits, networks
-from visiplex.base.errors import InputError, check_choice, check_count
 from visiplex.base.results import Result, counted, frozen
-from visiplex.inputs.table import Samples
-from visiplex.inputs.times import Clock, Spacing, Times
-from visiplex.inputs.values import as_column, as_values, own_values, to_column
-from visiplex.series.rule import Kind, Rule, Span, rule_of, timeline
+from visiplex.inputs.times import Spacing, Times
+from visiplex.inputs.values import as_values, own_values, to_column
+from visiplex.series.edges import EdgeFinder, edge_table
+from visiplex.series.rule import Kind, Span
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
     import rustworkx
 
     from visiplex.reports.graph import Drawing
-
-DIRECTED = (None, "left_to_right", "top_to_bottom")
-_SIGNED = ("v_distance", "h_distance", "slope", "angle")
-WEIGHTS = (
-    None,
-    "distance",
-    "sq_distance",
-    *_SIGNED,
-    *(f"abs_{w}" for w in _SIGNED),
-    "num_penetrations",
-)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -111,7 +97,7 @@ class Graph(Result):
 
     def to_polars(self) -> pl.DataFrame:
         """A row for each edge: source, target, their times and values, and any weight."""
-        return next(edge_tables(self, max(len(self.edges), 1)))
+        return edge_table((self.edges, self.weights), to_column("value", self._values), self._times)
 
     def to_scipy(self) -> Any:
         """The adjacency matrix as a CSR array, missing rows included. Symmetric if undirected."""
@@ -177,21 +163,6 @@ def drawing_of(graph: Graph) -> "Drawing":
     return Drawing(graph.nodes, graph.edges, len(graph._values), graph.kind, graph.spacing, *traits)
 
 
-def edge_tables(graph: Graph, rows: int) -> Iterator[pl.DataFrame]:
-    """`Graph.to_polars`, so many rows at a time. There is always a first table."""
-    values = to_column("value", graph._values)
-    times = pl.Series(np.arange(len(values)) if graph._times is None else graph._times)
-    for start in range(0, max(len(graph.edges), 1), rows):
-        edges = graph.edges[start : start + rows]
-        ends = {"source": pl.Series(edges[:, 0]), "target": pl.Series(edges[:, 1])}
-        columns = dict(ends)
-        for attribute, column in (("time", times), ("value", values)):
-            columns |= {f"{end}_{attribute}": column.gather(ends[end]) for end in ends}
-        if graph.weights is not None:
-            columns["weight"] = pl.Series(graph.weights[start : start + rows])
-        yield pl.DataFrame(columns)
-
-
 def node_table(values: pl.Series, times: Times | None, degrees: NDArray[np.int32]) -> pl.DataFrame:
     index = np.arange(len(values))
     frame = pl.DataFrame(
@@ -236,49 +207,16 @@ def graph(
     >>> graph([3, 1, 1, 3], kind="horizontal").edges.tolist()
     [[0, 1], [0, 3], [1, 2], [2, 3]]
     """
-    check_choice("directed", directed, DIRECTED)
-    check_choice("weight", weight, WEIGHTS)
-    for option, limit in (("min_weight", min_weight), ("max_weight", max_weight)):
-        if limit is not None and (not isinstance(limit, numbers.Real) or limit != limit):
-            raise InputError(f"{option} must be a number, not {limit!r}.")
-        if limit is not None and weight is None:
-            raise InputError(f"{option} needs a weight. Choose one with weight=.")
-    array, mask = as_values(values)
-    if array.ndim != 1:
-        raise InputError(f"a graph is of one series, but values has the shape {array.shape}.")
-    times, clock = timeline(times, len(array), spacing)
-    rule = rule_of(kind, penetrable, max_span, times)
-    samples = (array, mask, clock.ticks)
-    edges = _core.edges(samples, rule, check_count("max_edges", max_edges, 0, 2**62))
-    weights = _penetrations(samples, rule, edges) if weight == "num_penetrations" else None
-    if directed == "top_to_bottom":
-        _core.point_downhill(samples, edges)
-    if weight is not None:
-        if weights is None:
-            weights = _weigh(samples, as_column(values), clock, weight, edges)
-        if min_weight is not None or max_weight is not None:
-            kept = np.ones(len(edges), dtype=bool) if min_weight is None else weights > min_weight
-            kept &= True if max_weight is None else weights < max_weight
-            edges, weights = edges.compress(kept, axis=0), weights[kept]
-        frozen(weights)
-    own_times = times.copy() if isinstance(times, np.ndarray) else times
+    bounds = min_weight, max_weight, penetrable, max_span, max_edges
+    finder = EdgeFinder(values, times, kind, directed, weight, *bounds, spacing)
+    edges, weights = finder.edges()
     return Graph(
-        frozen(edges), weights, kind, directed, weight, clock.spacing, own_values(values), own_times
+        frozen(edges),
+        None if weights is None else frozen(weights),
+        kind,
+        directed,
+        weight,
+        finder.clock.spacing,
+        own_values(values),
+        finder.times.copy() if isinstance(finder.times, np.ndarray) else finder.times,
     )
-
-
-def _penetrations(samples: Samples, rule: Rule, edges: NDArray[np.int64]) -> NDArray[np.float64]:
-    weights = np.empty(len(edges))
-    _core.penetrations(samples, rule, edges, weights)
-    return weights
-
-
-def _weigh(
-    samples: Samples, column: pl.Series | None, clock: Clock, weight: str, edges: NDArray[np.int64]
-) -> NDArray[np.float64]:
-    if column is not None and column.dtype.is_decimal():
-        # The kernels had its digits with no point.
-        samples = (column.cast(pl.Float64).to_numpy(), None, clock.ticks)
-    weights = np.empty(len(edges))
-    _core.weigh(samples, weight.removeprefix("abs_"), clock.unit, edges, weights)
-    return np.abs(weights, out=weights) if weight.startswith("abs_") else weights

@@ -130,7 +130,7 @@ class Stream:
         return out.reshape(shape, order="F")
 
     def _read(self, values: Any) -> tuple[list[str] | None, list[Values], tuple[int, ...]]:
-        """The names of a push, its values with a row for each time, and the shape of its degrees."""
+        """The names of a push, its values with a row a time, and the shape of its degrees."""
         columns = columns_of(values)
         if columns is None and self._series > 1 and self._names and _is_named_row(values):
             columns = [(str(name), value) for name, value in values.items()]

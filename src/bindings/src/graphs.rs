@@ -2,6 +2,7 @@
 
 use numpy::{PyArray1, PyReadonlyArray2, PyReadwriteArray1, PyReadwriteArray2};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 use visiplex_runtime::{Error, Result};
 use visiplex_visibility::{self as visibility, Links};
 
@@ -109,6 +110,21 @@ fn edges<'py>(
     Ok(edges)
 }
 
+/// The same edges as compressed sparse rows: where those of each row start, and their later ends.
+#[pyfunction]
+fn later_rows<'py>(
+    py: Python<'py>,
+    samples: Samples<'_>,
+    rule: RuleOptions<'_>,
+    most: usize,
+) -> PyResult<Bound<'py, PyTuple>> {
+    let (view, rule) = (samples.view()?, rule.rule()?);
+    let (starts, ends) = compute(py, effort(&rule, view.rows()), |run| {
+        visibility::later_rows(&view.series(0)?, &rule, most, run)
+    })?;
+    (PyArray1::from_vec(py, starts), PyArray1::from_vec(py, ends)).into_pyobject(py)
+}
+
 /// Turns each edge to run from its higher end.
 #[pyfunction]
 fn point_downhill(
@@ -117,7 +133,9 @@ fn point_downhill(
     mut edges: PyReadwriteArray2<'_, i64>,
 ) -> PyResult<()> {
     let (view, edges) = (samples.view()?, edges.as_slice_mut()?.as_chunks_mut().0);
-    compute(py, edges.len(), |run| visibility::point_downhill(&view.series(0)?, run, edges))
+    compute(py, edges.len().max(view.rows()), |run| {
+        visibility::point_downhill(&view.series(0)?, run, edges)
+    })
 }
 
 /// Fills `out` with the weight of each edge. One unit of time is `unit` steps of the clock.
@@ -164,6 +182,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(stretch_degrees, module)?)?;
     module.add_function(wrap_pyfunction!(earliest_rows, module)?)?;
     module.add_function(wrap_pyfunction!(edges, module)?)?;
+    module.add_function(wrap_pyfunction!(later_rows, module)?)?;
     module.add_function(wrap_pyfunction!(point_downhill, module)?)?;
     module.add_function(wrap_pyfunction!(weigh, module)?)?;
     module.add_function(wrap_pyfunction!(restored, module)?)?;

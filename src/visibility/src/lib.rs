@@ -6,7 +6,6 @@
 //! through samples or has a limited span.
 
 mod clock;
-mod decimal;
 mod degrees;
 mod edges;
 mod history;
@@ -36,4 +35,4 @@ pub use rule::{Direction, Kind, Rule, Span};
 pub use series::{Series, Values};
 pub use stream::Stream;
 pub use views::Views;
-pub use weights::{Weight, penetrations, point_downhill, weigh};
+pub use weights::{Weight, later_rows, penetrations, point_downhill, weigh};

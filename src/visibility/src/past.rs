@@ -36,7 +36,7 @@ pub fn degrees(
     }
     let mut rows = series.len();
     loop {
-        let (series, mut reading) = (&series.slice(0..rows), Reading::default());
+        let (series, mut reading) = (&series.slice(0..rows), Interpretation::default());
         let changed = reading.read(Held { series, dropped: 0 }, rule.kind, run)?;
         let snapped = reading.search.snap(series);
         crate::degrees::degrees(&snapped, rule, direction, run, &mut out[..rows])?;
@@ -51,12 +51,12 @@ pub fn degrees(
 ///
 /// A saved stream holds its fields, and theirs, in order. To change any is to change that format.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
-pub(crate) struct Reading {
+pub(crate) struct Interpretation {
     pub search: Search,
     pub resolution: Resolution,
 }
 
-impl Reading {
+impl Interpretation {
     /// Reads the rows that are new. Returns the last row that changed how earlier ones are read.
     pub(crate) fn read(&mut self, held: Held, kind: Kind, run: Run) -> Result<usize> {
         let changed = self.search.read(held, kind, run)?;

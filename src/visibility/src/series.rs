@@ -186,11 +186,6 @@ impl Series<'_> {
         })
     }
 
-    /// Like [`Self::gather`], which is taking its place.
-    pub fn select(&self, rows: &[usize]) -> Series<'static> {
-        self.gather(rows).expect("memory for the rows")
-    }
-
     /// The series with time running backwards.
     pub(crate) fn reversed(&self) -> Result<Series<'static>> {
         fn backwards<T: Copy>(items: &[T], turn: impl Fn(T) -> T) -> Result<Vec<T>> {

@@ -6,7 +6,7 @@ use visiplex_runtime::{Error, Result, Run, reserve};
 
 use crate::degrees::past_degrees_from;
 use crate::lattice::{Held, LAGS};
-use crate::past::Reading;
+use crate::past::Interpretation;
 use crate::prepared::Preparation;
 use crate::rule::{Rule, Span};
 use crate::series::Series;
@@ -20,9 +20,9 @@ pub struct Stream {
     rule: Rule<'static>,
     history: Series<'static>,
     dropped: usize,
-    reading: Reading,
+    reading: Interpretation,
     /// The reading when rows were last dropped. All else follows from it and the history.
-    checkpoint: Reading,
+    checkpoint: Interpretation,
     preparation: Preparation,
     tree: Tree,
 }
@@ -35,8 +35,8 @@ impl Stream {
             rule,
             history: Series::empty(),
             dropped: 0,
-            reading: Reading::default(),
-            checkpoint: Reading::default(),
+            reading: Interpretation::default(),
+            checkpoint: Interpretation::default(),
             tree: Tree::default(),
         }
     }
@@ -44,7 +44,7 @@ impl Stream {
     /// Continues a stream from its [`Self::rule`], [`Self::history`] and [`Self::summary`].
     pub fn resume(rule: Rule<'static>, history: &Series, summary: &[u8]) -> Result<Self> {
         let damaged = |_| Error::Input("the saved stream is damaged.".into());
-        let (dropped, reading): (_, Option<Reading>) =
+        let (dropped, reading): (_, Option<Interpretation>) =
             postcard::from_bytes(summary).map_err(damaged)?;
         let checkpoint = reading.unwrap_or_default();
         let mut stream =

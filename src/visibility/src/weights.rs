@@ -1,9 +1,9 @@
-//! Directions and weights of edges that have been found.
+//! Edges in the forms that callers ask for: compressed, directed or weighted.
 
 use visiplex_runtime::{Result, Run};
 
 use crate::edges::Links;
-use crate::rule::Rule;
+use crate::rule::{Kind, Rule};
 use crate::series::Series;
 
 /// Edges that one thread takes at a time.
@@ -26,8 +26,20 @@ pub enum Weight {
     Angle,
 }
 
+/// The edges as compressed sparse rows: where those of each row start, and their later ends.
+pub fn later_rows(
+    series: &Series,
+    rule: &Rule,
+    most: usize,
+    run: Run,
+) -> Result<(Vec<usize>, Vec<u32>)> {
+    let adjacency = Links::find(series, rule, most, run)?.adjacency(run)?;
+    Ok((adjacency.starts, adjacency.ends))
+}
+
 /// Turns each edge to run from its higher end. A tie runs from earlier to later.
 pub fn point_downhill(series: &Series, run: Run, edges: &mut [[i64; 2]]) -> Result<()> {
+    let series = series.snapped(Kind::Horizontal, run)?;
     run.map(edges.chunks_mut(BLOCK), |edges| {
         for edge in edges {
             let [a, b] = *edge;

@@ -20,7 +20,7 @@ const VERY_FAR: f64 = (1 << 22) as f64;
 
 /// A common divisor of the values' distances from one of them.
 #[derive(Clone, Debug, Deserialize, Serialize)]
-pub(super) struct Divisor {
+pub(super) struct CommonStep {
     origin: f64,
     /// Steps in one unit.
     scale: f64,
@@ -30,10 +30,15 @@ pub(super) struct Divisor {
     outliers: usize,
 }
 
-impl Divisor {
+impl CommonStep {
     pub(super) fn new(origin: f64, step: f64, reach: f64) -> Option<Self> {
         let scale = step.recip();
-        (scale.is_normal() && step > LEAST_STEP).then_some(Self { origin, scale, reach, outliers: 0 })
+        (scale.is_normal() && step > LEAST_STEP).then_some(Self {
+            origin,
+            scale,
+            reach,
+            outliers: 0,
+        })
     }
 
     pub(super) fn lattice(&self) -> Lattice {
@@ -98,14 +103,14 @@ fn denominator(ratio: f64, doubt: f64) -> Option<f64> {
 /// A divisor that values miss by no more than their own bits show they were rounded. Noise on a
 /// steep line fills all bits, and so is kept.
 #[derive(Clone, Debug, Deserialize, Serialize)]
-pub(super) struct Rounded(pub Divisor);
+pub(super) struct Rounded(pub CommonStep);
 
 impl Rounded {
     pub(super) fn new([first, second]: [f64; 2]) -> Option<Self> {
         // An outlier as the origin would lend its rounding to all other values.
         let (origin, other) =
             if first.abs() <= second.abs() { (first, second) } else { (second, first) };
-        let rounded = Self(Divisor::new(origin, (other - origin).abs(), 1.0)?);
+        let rounded = Self(CommonStep::new(origin, (other - origin).abs(), 1.0)?);
         (rounded.error(other) * rounded.0.scale < 0.5).then_some(rounded)
     }
 

@@ -36,7 +36,7 @@ pub(super) enum Evenness {
 
 /// The even grids that fit the times so far.
 #[derive(Clone, Debug, Deserialize, Serialize)]
-pub(super) struct Grid {
+pub(super) struct TimeGrid {
     pub evenness: Evenness,
     /// The last row that changed that.
     pub changed: usize,
@@ -58,7 +58,7 @@ pub(super) struct Grid {
     slopes: (f64, f64),
 }
 
-impl Default for Grid {
+impl Default for TimeGrid {
     fn default() -> Self {
         Self {
             evenness: Evenness::Even,
@@ -78,7 +78,7 @@ impl Default for Grid {
     }
 }
 
-impl Grid {
+impl TimeGrid {
     /// The length of a step.
     pub(super) fn step(&self) -> f64 {
         self.first + self.drift / self.steps

@@ -1,6 +1,6 @@
 //! Fits a lattice to some sorted floats.
 
-use super::divisor::{Divisor, FAR};
+use super::divisor::{CommonStep, FAR};
 use super::scan::Outcome;
 
 /// In a sparse sample, the shortest gap may be up to this many steps.
@@ -59,13 +59,13 @@ impl Points {
         bends.len() > 1 && (0.25..4.0).contains(&(bends[0] / bends[bends.len() - 1]))
     }
 
-    pub(super) fn divisor(&self, floats: &[f64]) -> Option<(Divisor, f64)> {
+    pub(super) fn divisor(&self, floats: &[f64]) -> Option<(CommonStep, f64)> {
         let ends = [self.centres[0], self.centres[self.centres.len() - 1]];
         let least = f64::EPSILON * ends[0].abs().max(ends[1].abs()) / self.step;
         let seen = self.error.max(least);
         // Later values may be larger, and a running sum gathers rounding as it goes.
         let error = (16.0 * seen).max((1024.0 * seen).min(1e-6)) * self.step;
-        let mut divisor = Divisor::new(ends[0], self.step, self.reach)?;
+        let mut divisor = CommonStep::new(ends[0], self.step, self.reach)?;
         let mut admit = |&float: &f64| {
             divisor.holds(float, error) || divisor.admit(float, error, 0) != Outcome::Refuted
         };

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use visiplex_runtime::{Run, pieces};
 
 use super::Lattice;
-use super::divisor::Divisor;
-use super::sample::{Finding, Sample};
+use super::divisor::CommonStep;
+use super::sample::{Finding, FirstFloats};
 use super::scan::{CHUNK, Guess, Held, Outcome};
 
 /// A float must recur within this many rows, somewhere in the first [`LOOKED_AT`].
@@ -61,9 +61,9 @@ fn first_repeat(held: Held, rows: Range<usize>) -> Option<usize> {
 /// The lattice of a sample of the first values, which then must hold the others.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub(super) struct Repeats {
-    sample: Sample,
+    sample: FirstFloats,
     /// The lattice, and how far a value may miss it.
-    fit: Option<(Divisor, f64)>,
+    fit: Option<(CommonStep, f64)>,
     /// While the sample grows, the last value. Only a change of value is evidence.
     last: Option<f64>,
     misses: u8,
@@ -71,7 +71,7 @@ pub(super) struct Repeats {
 
 impl Repeats {
     pub(super) fn new(firsts: [f64; 2]) -> Option<Self> {
-        Some(Self { sample: Sample::new(firsts), fit: None, last: Some(firsts[1]), misses: 0 })
+        Some(Self { sample: FirstFloats::new(firsts), fit: None, last: Some(firsts[1]), misses: 0 })
     }
 
     pub(super) fn lattice(&self) -> Option<Lattice> {

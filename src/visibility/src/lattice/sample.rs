@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::divisor::Divisor;
+use super::divisor::CommonStep;
 use super::points::{Points, TINY_ERROR, differences, sorted};
 
 /// A sample may stop growing at so many floats or visits, and must at five times as many.
@@ -33,20 +33,20 @@ enum Evidence {
 /// What a sample says so far.
 pub(super) struct Finding {
     /// The coarsest lattice that the evidence supports, and how far later values may miss it.
-    pub fit: Option<(Divisor, f64)>,
+    pub fit: Option<(CommonStep, f64)>,
     /// Whether a larger sample would say no more.
     pub is_final: bool,
 }
 
 /// Distinct floats in the order of their first visit, and how often each came again.
 #[derive(Clone, Debug, Deserialize, Serialize)]
-pub(super) struct Sample {
+pub(super) struct FirstFloats {
     floats: Vec<f64>,
     repeats: Vec<u32>,
     visits: u32,
 }
 
-impl Sample {
+impl FirstFloats {
     pub(super) fn new(firsts: [f64; 2]) -> Self {
         let (floats, repeats) = (Vec::with_capacity(ENOUGH.0), Vec::with_capacity(ENOUGH.0));
         let mut sample = Self { floats, repeats, visits: 0 };

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use visiplex_runtime::{Error, Result, Run, pieces, resize};
 
 use super::Lattice;
-use super::grid::{Evenness, Grid};
+use super::grid::{Evenness, TimeGrid};
 use super::scan::Held;
 use super::values::ValueSearch;
 use crate::clock::{Clock, NO_MONTH};
@@ -31,7 +31,7 @@ pub(super) enum Placing {
 /// The search for the lattice of some times.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(super) struct TimeSearch {
-    grid: Grid,
+    grid: TimeGrid,
     floats: Option<Box<ValueSearch>>,
     /// The whole steps of the rows that are held, as they have been since the row `counted_since`.
     ticks: Vec<i64>,

@@ -18,7 +18,7 @@ pub(crate) use margin::ROUNDING;
 pub(crate) use sizes::Resolution;
 use sizes::Sizes;
 use time_error::TimeError;
-use units::Units;
+use units::CommonDivisors;
 pub(crate) use view::{Axis, LEAF, Prepared, Stamp, lanes, load};
 
 /// Rows that one thread converts or measures at a time.
@@ -44,7 +44,7 @@ pub(crate) struct Preparation {
     rows: usize,
     conversion: Conversion,
     origin: Option<i64>,
-    units: Units,
+    units: CommonDivisors,
     margin: Margin,
     sizes: Sizes,
     /// Empty where the values serve as they are.

@@ -10,14 +10,14 @@ use crate::series::{Clock, Series};
 
 /// What divides every difference so far. Zero if there was none.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Units {
+pub(super) struct CommonDivisors {
     rows: usize,
     first_value: Option<i64>,
     values: u64,
     times: u64,
 }
 
-impl Units {
+impl CommonDivisors {
     /// Takes in the rows that the series has gained. Returns the units of its values
     /// and of its times.
     pub(super) fn extend(&mut self, series: &Series, run: Run) -> Result<[f64; 2]> {
