@@ -15,6 +15,8 @@ const TELLING_POINTS: usize = 6;
 const TELLING_SPLITS: usize = 32;
 /// Among the sorted gaps between floats, a jump of this many times parts rounding from steps.
 const JUMP: f64 = 25.0;
+/// Errors below this share of a step are too slight for jitter in values that also repeat.
+const SLIGHT_ERROR: f64 = 4e-12;
 /// Errors below this share are still less than those of the returns of any price.
 const SMALL_ERROR: f64 = 4e-6;
 /// Values at random must fit as well as the sample does no more often than this.
@@ -129,7 +131,7 @@ impl FirstFloats {
         let supported = if splits.is_empty() {
             tiny || !self.is_line(points)
         } else if coarse.is_empty() {
-            enough_points && 3 * repeats >= splits.len()
+            enough_points && (points.error < SLIGHT_ERROR || 3 * repeats >= splits.len())
         } else if points.error < SMALL_ERROR {
             enough_points && repeats >= splits.len()
         } else {
