@@ -56,7 +56,8 @@ def rule_of(
 ) -> Rule:
     """`stretches` are the bounds of series that are stacked in the rows."""
     check_choice("kind", kind, KINDS)
-    penetrable = check_count("penetrable", penetrable, 0, limits.PENETRABLE)
+    if type(penetrable) is not int or penetrable:  # the check takes as long as a short series
+        penetrable = check_count("penetrable", penetrable, 0, limits.PENETRABLE)
     span = None if max_span is None else span_of(max_span)
     if span is None or isinstance(span, int):
         return kind, penetrable, span, None

@@ -244,13 +244,15 @@ impl Series<'_> {
         }
     }
 
-    /// Small numbers in the same order as the values: they have the same horizontal graph.
+    /// Small numbers in the same order as the values, which are integers:
+    /// they have the same horizontal graph.
     pub(crate) fn ranked(&self) -> Result<Vec<f64>> {
-        let mut rows = collected((0..self.len()).filter(|&row| self.is_present(row)))?;
-        rows.sort_unstable_by(|&a, &b| self.compare(a, b));
+        let present = (0..self.len()).filter(|&row| self.is_present(row));
+        let mut sorted = collected(present.filter_map(|row| Some((self.whole(row)?, row))))?;
+        sorted.sort_unstable_by_key(|&(value, _)| value);
         let mut ranks = filled(self.len(), f64::NAN)?;
-        for (rank, equal) in rows.chunk_by(|&a, &b| self.compare(a, b).is_eq()).enumerate() {
-            equal.iter().for_each(|&row| ranks[row] = rank as f64);
+        for (rank, equal) in sorted.chunk_by(|a, b| a.0 == b.0).enumerate() {
+            equal.iter().for_each(|&(_, row)| ranks[row] = rank as f64);
         }
         Ok(ranks)
     }

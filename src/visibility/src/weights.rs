@@ -1,6 +1,6 @@
 //! Edges in the forms that callers ask for: compressed, directed or weighted.
 
-use visiplex_runtime::{Result, Run, reserve};
+use visiplex_runtime::{Result, Run};
 
 use crate::edges::Links;
 use crate::rule::{Kind, Rule};
@@ -33,15 +33,8 @@ pub fn later_rows(
     most: usize,
     run: Run,
 ) -> Result<(Vec<usize>, Vec<u32>)> {
-    let links = Links::find(series, rule, most, run)?;
-    let (adjacency, mut starts, mut ends) = (links.adjacency(run)?, Vec::new(), Vec::new());
-    reserve(&mut starts, series.len())?;
-    reserve(&mut ends, links.count())?;
-    for row in 0..series.len() {
-        starts.push(ends.len());
-        ends.extend(adjacency.after(row));
-    }
-    Ok((starts, ends))
+    let adjacency = Links::find(series, rule, most, run)?.adjacency(run)?;
+    Ok((adjacency.starts, adjacency.ends))
 }
 
 /// Turns each edge to run from its higher end. A tie runs from earlier to later.

@@ -13,6 +13,8 @@ const CHANCE: f64 = 1.0 / 64.0;
 const MOST_PARTS: f64 = 65536.0;
 /// Dividing a smaller step could overflow the steps in one unit.
 const LEAST_STEP: f64 = 1e-280;
+/// More steps could overflow, once the step is divided.
+const MOST_STEPS: f64 = 1e200;
 /// A value this many steps away may be an outlier.
 pub(super) const FAR: f64 = 1024.0;
 /// From this many steps on, half a step is less than the rounding of a 32-bit float.
@@ -59,7 +61,7 @@ impl CommonStep {
     pub(super) fn admit(&mut self, value: f64, error: f64, row: usize) -> Outcome {
         let distance = value - self.origin;
         let steps = (distance * self.scale).abs();
-        if !steps.is_finite() {
+        if steps.is_nan() || steps > MOST_STEPS {
             return Outcome::Refuted;
         }
         let doubt = error * self.scale * greatest(steps / (2.0 * self.reach), 1.0);
