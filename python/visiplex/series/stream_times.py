@@ -90,7 +90,7 @@ def _in_type(stamps: Times, old: TimeType) -> Times:
     """New times in the type of the earlier ones, if that loses nothing."""
     if (new := _type_of(stamps)) == old:
         return stamps
-    dtype = getattr(pl, old[0])(*old[1:]) if old else "numbers"
+    dtype: Any = getattr(pl, old[0])(*old[1:]) if old else "numbers"
     if old and new and isinstance(stamps, pl.Series) and (len(old) > 2) == (len(new) > 2):
         require_polars()
         if (ticks_of(stamps.cast(dtype).cast(stamps.dtype)) == ticks_of(stamps)).all():

@@ -129,6 +129,6 @@ impl<const FORM: u8> Guess for Decimals<FORM> {
     /// Arithmetic leaves its mark on values throughout, so a sample shows that there was none.
     #[inline(always)]
     fn skips(&self, chunk: usize) -> bool {
-        FORM != COMPUTED && chunk > 1 && chunk % 16 != 0
+        FORM != COMPUTED && chunk > 1 && !chunk.is_multiple_of(16)
     }
 }

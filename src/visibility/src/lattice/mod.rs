@@ -81,7 +81,7 @@ impl Search {
         if matches!(held.series.values, Values::Doubles(_) | Values::Singles(_)) {
             (self.lattice, values_changed) = self.values.read(held, kind, run)?;
         } else if held.series.is_whole()
-            && self.placing == Placing::BySteps
+            && self.placing == Placing::Steps
             && matches!(held.series.clock, Clock::Real(_))
         {
             // Fine float times would call for exact arithmetic, which is slow on dense graphs.
@@ -128,9 +128,9 @@ fn snap<'a>(
         values: values.on(lattice),
         masked,
         clock: match (placing, clock) {
-            (Placing::ByRows, _) => Clock::Rows,
-            (Placing::BySteps, _) => Clock::Ticks(ticks),
-            (Placing::ByMonths, Clock::Dates { months, .. }) => Clock::Ticks(months),
+            (Placing::Rows, _) => Clock::Rows,
+            (Placing::Steps, _) => Clock::Ticks(ticks),
+            (Placing::Months, Clock::Dates { months, .. }) => Clock::Ticks(months),
             (_, Clock::Dates { ticks, .. }) => Clock::Ticks(ticks),
             (_, clock) => clock,
         },

@@ -31,9 +31,8 @@ impl Points {
     pub(super) fn new(floats: &[f64], gap: f64) -> Option<Self> {
         let floats = floats.chunk_by(|a, b| b - a <= FAR * gap).max_by_key(|run| run.len())?;
         let groups = || floats.chunk_by(|a, b| b - a < gap);
-        if groups().nth(2).is_none() {
-            return None;
-        }
+        // Any two points are a lattice.
+        groups().nth(2)?;
         let centres =
             Vec::from_iter(groups().map(|group| group[0].midpoint(group[group.len() - 1])));
         let gaps = sorted(differences(&centres));

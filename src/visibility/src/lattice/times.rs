@@ -21,11 +21,11 @@ const BLOCK: usize = 16384;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub(super) enum Placing {
     #[default]
-    ByTimes,
-    ByRows,
-    ByMonths,
+    Times,
+    Rows,
+    Months,
     /// By the ticks of the search.
-    BySteps,
+    Steps,
 }
 
 /// The search for the lattice of some times.
@@ -45,7 +45,7 @@ impl TimeSearch {
     pub(super) fn read(&mut self, held: Held, run: Run) -> Result<(Placing, usize)> {
         let (clock, len) = (&held.series.clock, held.series.len());
         if len < 2 || matches!(clock, Clock::Rows) {
-            return Ok((Placing::ByRows, 0));
+            return Ok((Placing::Rows, 0));
         }
         if !clock.between(0, len - 1).is_finite() {
             return Err(Error::Input("times must span less than 1.8e308. Rescale them.".into()));
@@ -54,14 +54,14 @@ impl TimeSearch {
         if let Clock::Dates { months, .. } = clock {
             match months.partition_point(|&month| month != NO_MONTH) {
                 0 => {}
-                monthly if monthly == len => return Ok((Placing::ByMonths, 0)),
+                monthly if monthly == len => return Ok((Placing::Months, 0)),
                 monthly => changed = held.dropped + monthly,
             }
         }
         self.grid.read(held, run)?;
         let changed = changed.max(self.grid.changed);
         match (self.grid.evenness, clock) {
-            (Evenness::Even, _) => Ok((Placing::ByRows, changed)),
+            (Evenness::Even, _) => Ok((Placing::Rows, changed)),
             (Evenness::Holed, _) => {
                 let scale = self.grid.step().recip();
                 self.count(held, changed, run, |row, before| match row {
@@ -70,12 +70,12 @@ impl TimeSearch {
                 })
             }
             (Evenness::Uneven, Clock::Real(times)) => match self.lattice(times, held, run)? {
-                (None, row) => Ok((Placing::ByTimes, changed.max(row))),
+                (None, row) => Ok((Placing::Times, changed.max(row))),
                 (Some(lattice), last) => {
                     self.count(held, changed.max(last), run, |row, _| lattice.steps(times[row]))
                 }
             },
-            (Evenness::Uneven, _) => Ok((Placing::ByTimes, changed)),
+            (Evenness::Uneven, _) => Ok((Placing::Times, changed)),
         }
     }
 
@@ -139,8 +139,8 @@ impl TimeSearch {
             });
         }
         Ok(match self.collision {
-            Some(row) => (Placing::ByTimes, changed.max(row)),
-            None => (Placing::BySteps, changed),
+            Some(row) => (Placing::Times, changed.max(row)),
+            None => (Placing::Steps, changed),
         })
     }
 }
