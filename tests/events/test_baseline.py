@@ -95,6 +95,12 @@ def test_a_level_shift_is_no_event_and_a_brief_plateau_is():
     assert standing.is_between(1500, 1549).all()
 
 
+def test_a_gap_in_a_trend_is_no_level_shift():
+    values = records(USUAL["line"], 40)[0]
+    values[1200:1400] = np.nan
+    assert vx.extremes(values).baselines["shifts"].sum() <= 1
+
+
 def test_a_huge_outlier_does_not_bend_the_baseline():
     values = records(USUAL["parabola"], 1)[0].ravel()
     values[[300, 1000]] += 1e9, 7
@@ -103,7 +109,7 @@ def test_a_huge_outlier_does_not_bend_the_baseline():
 
 
 def test_nothing_comes_from_later_data_with_the_past():
-    values = records(USUAL["growth"], 1, 10)[0].ravel()
+    values = records(USUAL["parabola"], 1, 10)[0].ravel()
     whole, early = (vx.extremes(it, direction="past", top=2000) for it in (values, values[:900]))
     assert whole.samples()["degree"][:900].equals(early.samples()["degree"])
     both = early.events.join(whole.events, "index").drop_nulls("p_value")

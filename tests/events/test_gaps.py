@@ -65,6 +65,13 @@ def test_close_events_are_merged(times, separation):
     assert events.filter(index=540).select("start", "end").row(0) == (clock[500], clock[588])
 
 
+def test_a_spike_that_stands_out_is_not_lost_beside_a_higher_one():
+    events = vx.extremes(
+        pl.Series(NOISE + np.arange(2000)).scatter([1000, 1010], [1060, 1080])
+    ).events
+    assert sorted(events.filter(pl.col("p_value") <= 0.05)["index"]) == [1000, 1010]
+
+
 @pytest.mark.parametrize("every", [None, 100])
 def test_no_two_listed_events_are_within_the_separation(every):
     events = vx.extremes(NOISE, separation=5, top=8, every=every).events.sort("start")

@@ -71,7 +71,9 @@ def test_an_executor_changes_nothing():
     assert_frame_equal(shared.samples("e", "low"), here.samples("e", "low"))
 
 
-def test_a_grid_keeps_its_coordinates_and_gets_a_map(words):
+@pytest.mark.parametrize("values_a_block", [10**6, 1300], ids=["whole", "large"])
+def test_a_grid_keeps_its_coordinates_and_gets_a_map(words, monkeypatch, values_a_block):
+    monkeypatch.setattr("visiplex.inputs.blocks._VALUES_A_BLOCK", values_a_block)
     xarray = pytest.importorskip("xarray")
     coordinates = {"time": DAYS.astype("M8[ns]"), "lat": [10.0, 20.0], "lon": [0.0, 5.0, 10.0]}
     report = vx.extremes(
@@ -80,6 +82,7 @@ def test_a_grid_keeps_its_coordinates_and_gets_a_map(words):
     assert report.events["index"].equals(vx.extremes(VALUES, time=DAYS).events["index"])
     for frame in (report.events, report.return_levels(1), report.thresholds, report.baselines):
         assert frame.columns[:3] == ["series", "lat", "lon"]
+    assert report.samples(report.series[4])["value"].to_list() == VALUES[:, 4].tolist()
     assert "leading high When each cell" in words(report)
 
 

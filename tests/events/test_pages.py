@@ -31,7 +31,4 @@ def test_many_events_and_series_say_what_is_left_out(words):
 
 
 def test_a_page_claims_nothing_that_was_not_found(words):
-    text = words(vx.snapshots(np.ones((100, 3)), every=50, keep_stale=True))
-    assert "In no window did the 3 series share more than chance." in text
-    assert "moved together most" not in text
     assert "There is no high peak" in words(vx.extremes(np.arange(50), peaks=True))

@@ -33,10 +33,10 @@ def test_the_fit_is_scipys(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("length", [1500, 10_000])
+@pytest.mark.parametrize("length", [1500, 6000])
 @pytest.mark.parametrize("name", LAWS)
 def test_the_interval_covers_the_truth(name, length):
-    values = LAWS[name].rvs((length, 150), random_state=1)
+    values = LAWS[name].rvs((length, 500), random_state=1)
     levels = vx.extremes(values, top=1).return_levels([length / 4, 2 * length])
     truth = pl.Series(LAWS[name].isf(1 / levels["period"].to_numpy()))
     covered = levels.with_columns(

@@ -91,8 +91,8 @@ def test_dry_spells_are_calibrated():
 def test_a_spike_at_an_edge_is_found_as_often_as_in_the_middle(edge):
     def share(row):
         values = records(USUAL["line"], 200)[0]
-        values[row] += 4
+        values[row] = 0.02 * row + 4
         values[1200:1400] = np.nan
         return share_found(peaks(values, pl.col("index").head(10)), [[row]] * 200)
 
-    assert share({"first": 0, "last": 1999, "gap": 1199}[edge]) >= share(600) - 0.07
+    assert share({"first": 0, "last": 1999, "gap": 1199}[edge]) >= share(600) - 0.03

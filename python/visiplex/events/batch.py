@@ -75,7 +75,9 @@ class Batch:
         """`scores` has an array for each case."""
         count = len(self.columns)
         joined = (np.concatenate(scores[number::count]) for number in range(count))
-        columns = [(*column[:3], own) for column, own in zip(self.columns, joined, strict=True)]
+        columns: list[Column] = [
+            (*column[:3], own) for column, own in zip(self.columns, joined, strict=True)
+        ]
         return replace(self, columns=columns)
 
     def samples(self, case: int) -> Samples:
@@ -116,7 +118,7 @@ class Batch:
         }
 
     def _first(self, cases: Rows) -> Rows:
-        return self.stretches[cases // len(self.columns), 0]
+        return np.take(self.stretches[:, 0], cases // len(self.columns))
 
 
 def nullable(numbers: NDArray[Any]) -> pl.Series:
@@ -160,7 +162,8 @@ def _calendars(
     """The distinct calendars, and each stretch's. Those of a long table often have the same."""
     stamps = None if times is None or len(stretches) == 1 else ticks_of(times)
     numbers: dict[bytes | int, int] = {}
-    calendars, chosen = [], []
+    calendars: list[Calendar] = []
+    chosen = []
     for start, end in stretches.tolist():
         key = end - start if stamps is None else stamps[start:end].tobytes()
         chosen.append(numbers.setdefault(key, len(calendars)))

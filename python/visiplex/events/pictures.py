@@ -27,9 +27,8 @@ def picture_of(
     observed = peaks["observed_period"].to_numpy()
     periods = []
     if len(observed):
-        periods = np.geomspace(
-            observed.min(), _RECORDS_DRAWN * observed.max(), _PERIODS_DRAWN
-        ).tolist()
+        count = min(_PERIODS_DRAWN, points // 10)
+        periods = np.geomspace(observed.min(), _RECORDS_DRAWN * observed.max(), count).tolist()
     return SeriesPicture(
         name=name,
         samples=samples,

@@ -185,11 +185,12 @@ class Extremes(Result):
 
     def plot_return_levels(self, series: str | None = None) -> "go.Figure":
         """The return levels of one series with their 95% band, and the peaks that were observed."""
+        from visiplex.reports.extremes import POINTS
         from visiplex.reports.extremes_levels import figure
 
         name = self.series[0] if series is None and len(self.series) == 1 else series
         check_choice("series", name, self.series)
-        [picture] = self._pictures([str(name)], 0)
+        [picture] = self._pictures([str(name)], POINTS)
         if picture.levels.is_empty():
             reason = self._cases.filter(series=name)["reason"][0] or "there are too few peaks"
             raise InputError(f"{name!r} has no return levels: {reason}.")
@@ -282,7 +283,7 @@ class Extremes(Result):
 
     def _verdict(self) -> list[str]:
         events = _stacked(block.events for block in self._found.results)
-        return verdict.on_events(events, len(self.series), self._options)
+        return verdict.on_events(events, len(self.series), self._options, self.spacing == "months")
 
     def _headline(self) -> str:
         rows, missing = int(self._each["rows"].sum()), sum(self.missing.values())

@@ -47,8 +47,9 @@ def exceedances(batch: Batch) -> pl.DataFrame:
     found = _core.return_levels(batch, [])
     counts = found["peak_counts"]
     cases = np.repeat(np.arange(len(batch)), counts)
-    rank = pl.when(pl.col("tail") == "high").then(pl.col("value").rank("ordinal", descending=True))
-    rank = rank.otherwise(pl.col("value").rank("ordinal")).over("series", "tail")
+    value, is_high = pl.col("value"), pl.col("tail") == "high"
+    ranks = value.rank("ordinal", descending=True), value.rank("ordinal")
+    rank = pl.when(is_high).then(ranks[0]).otherwise(ranks[1]).over("series", "tail")
     # Weibull's plotting position: the r-th highest of k is passed by r in k + 1.
     longest = (found["duration"] * (counts + 1) / np.maximum(counts, 1))[cases]
     return pl.DataFrame(batch.labels(cases) | batch.points(cases, found["peaks"])).with_columns(

@@ -12,7 +12,8 @@ from visiplex.events.batch import Batch, Rows, nullable
 from visiplex.events.detail import details_of
 from visiplex.events.options import RULES, EventOptions
 from visiplex.events.returns import reasons
-from visiplex.inputs.table import Layout, Table
+from visiplex.inputs.columns import Layout
+from visiplex.inputs.table import Table
 from visiplex.inputs.times import Spacing
 from visiplex.inputs.values import count_missing
 

@@ -7,7 +7,10 @@ from visiplex.base.results import counted
 from visiplex.events.options import SIGNIFICANT, EventOptions
 from visiplex.inputs.seasons import DAYS_A_YEAR
 from visiplex.inputs.times import is_dated
+from visiplex.reports import wording
+from visiplex.reports.timeline import stamps
 
+_MOST_NAMED = 4
 _NAMED_CYCLES = {
     1: "a yearly cycle",
     7 / DAYS_A_YEAR: "a weekly cycle",
@@ -15,7 +18,7 @@ _NAMED_CYCLES = {
 }
 
 
-def on_events(events: pl.DataFrame, series: int, options: EventOptions) -> list[str]:
+def on_events(events: pl.DataFrame, series: int, options: EventOptions, monthly: bool) -> list[str]:
     """How many events stand out, and how far to trust that count."""
     if events.is_empty():
         return ["No event was found."]
@@ -26,11 +29,13 @@ def on_events(events: pl.DataFrame, series: int, options: EventOptions) -> list[
         return [f"No event stands out from ordinary fluctuation: none has {bound}."]
     found = f"{counted(standing.height, 'event')} stand{'s' * (standing.height == 1)} out"
     where = f", in {standing['series'].n_unique():,} of {series:,} series" * (series > 1)
+    if series == 1 and standing.height <= _MOST_NAMED:
+        where = f", at {wording.joined(stamps(standing['time'].sort(), monthly))}"
     sentences = [f"{found} from ordinary fluctuation ({bound}){where}."]
     if (by_chance := SIGNIFICANT * series * len(options.tails)) >= 0.25:
         sentences.append(f"Chance alone would give up to about {by_chance:,.{by_chance < 10:d}f}.")
-    if series == 1 and standing["tail"].unique_counts().max() >= max(options.top, 10):  # type: ignore[operator]
-        sentences.append("More may, beyond those listed: the tail is heavier than a Gaussian one.")
+    if series == 1 and max(standing["tail"].unique_counts()) >= max(options.top, 10):
+        sentences.append("So many suggest a heavy tail, with more beyond this list.")
     return sentences
 
 
@@ -58,8 +63,7 @@ def on_fits(cases: pl.DataFrame, options: EventOptions) -> list[str]:
     parts = _parts_of_one(series) if series.height == 1 else _parts_of_many(series)
     notes = []
     if parts:
-        listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-        notes.append(f"Taken out before the graph was built: {listed}.")
+        notes.append(f"Taken out before the graph was built: {wording.joined(parts)}.")
     elif options.direction == "past" and not options.plain:
         notes.append("No baseline was taken out, since it would be fitted to later data too.")
     for (reason,), own in cases.drop_nulls("reason").group_by("reason", maintain_order=True):

@@ -77,9 +77,12 @@ def figure(
         len(pictures) < total
     )
     for place, picture in enumerate(pictures):
-        # The order in which events get a label: the records, then each tail's leaders in turn.
+        # The order in which events get a label: the records, those that stand out, the rest.
         events = picture.events.sort(
-            pl.col("height_rank").ne_missing(1), "degree_rank", nulls_last=True
+            pl.col("height_rank").ne_missing(1),
+            ~pl.col("stands_out"),
+            "degree_rank",
+            nulls_last=True,
         )
         for draw in (_draw_series, _draw_ranks):
             left_out += draw(canvas, 85 + ROW_HEIGHT * place, study, picture, events)

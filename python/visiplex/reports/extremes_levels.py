@@ -24,7 +24,8 @@ def draw(canvas: Canvas, top: int, study: StudyLabels, picture: SeriesPicture) -
     tails = picture.levels.partition_by("tail", maintain_order=True)
     for place, levels in enumerate(tails):
         tail = levels["tail"][0]
-        peaks = _thinned(picture.peaks.filter(tail=tail).sort("observed_period", descending=True))
+        peaks = picture.peaks.filter(tail=tail).sort("observed_period", descending=True)
+        peaks = _thinned(peaks, min(_MOST_PEAKS, picture.points // 8))
         periods, level, low, high = (
             levels[name].to_numpy() for name in ("period", "level", "low", "high")
         )
@@ -64,8 +65,8 @@ def draw(canvas: Canvas, top: int, study: StudyLabels, picture: SeriesPicture) -
         )
 
 
-def _thinned(peaks: pl.DataFrame) -> pl.DataFrame:
+def _thinned(peaks: pl.DataFrame, most: int) -> pl.DataFrame:
     """On a logarithmic axis the common peaks crowd together, so a few of them are enough."""
-    if peaks.height <= _MOST_PEAKS:
+    if peaks.height <= most:
         return peaks
-    return peaks[np.unique(np.geomspace(1, peaks.height, _MOST_PEAKS).astype(np.int64)) - 1]
+    return peaks[np.unique(np.geomspace(1, peaks.height, most).astype(np.int64)) - 1]

@@ -18,7 +18,7 @@ from visiplex.reports.thinning import POINTS
 MOST_SERIES = 100
 MOST_TABLE_ROWS = 2000
 _MOST_JOINT_ROWS = 50
-_BYTES_A_POINT = 64
+_BYTES_A_POINT = 120
 _SINCE = {"high": "highest since", "low": "lowest since", "both": "most extreme since"}
 _LEVELS = (
     "The level that is reached once in each period on average, from a generalised Pareto law that "

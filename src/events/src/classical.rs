@@ -19,7 +19,7 @@ pub struct Threshold {
 
 /// Mean + nσ, the abnormality index, the percentile, and block maxima, in that order.
 pub(crate) struct Classical<'a> {
-    record: &'a Record<'a>,
+    pub record: &'a Record<'a>,
     /// The samples that the thresholds look at, unless they look at all.
     nodes: Option<Vec<u32>>,
     levels: [Option<f64>; 3],

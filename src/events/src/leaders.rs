@@ -61,29 +61,34 @@ impl Listing<'_, '_> {
             if span.is_empty() {
                 continue;
             }
-            self.add_leaders(&mut list, &mut sightings, favoured, window, span.clone())?;
+            let ranking = Ranking { heights: self.events.peaks.heights, scores: Some(favoured) };
+            let (mut queue, full) =
+                (Queue::new(ranking, span.clone())?, list.starts.len() + self.top);
+            self.add_leaders(&mut list, &mut sightings, &mut queue, window, full)?;
             self.add_highest(&mut list, window, span.clone())?;
             self.add_standing_out(&mut list, &mut sightings, window, span)?;
+            // Those may have joined leaders together.
+            self.add_leaders(&mut list, &mut sightings, &mut queue, window, full)?;
             sightings.clear();
         }
         collected(list.entries.into_iter().flatten())
     }
 
+    /// Lists events from the queue until there are `full` in all.
     fn add_leaders(
         &mut self,
         list: &mut List,
         sightings: &mut Sightings,
-        favoured: &[i32],
+        queue: &mut Queue,
         window: usize,
-        span: Span,
+        full: usize,
     ) -> Result<()> {
         let heights = self.events.peaks.heights;
-        let mut queue = Queue::new(Ranking { heights, scores: Some(favoured) }, span)?;
-        let (first, before) = (list.entries.len(), list.starts.len());
-        while list.starts.len() < before + self.top
+        let (first, lowest) = (list.entries.len(), self.events.peaks.tree.lowest());
+        while list.starts.len() < full
             && let Some(event) = queue.next(self.events)?
         {
-            self.add_unless_echo(list, sightings, event, window)?;
+            self.add_unless_echo(list, sightings, event, window, lowest)?;
         }
         let by_score = Ranking { heights, scores: Some(self.scores) };
         let best =
@@ -149,19 +154,22 @@ impl Listing<'_, '_> {
             let (span, event) = self.events.around(at)?;
             met.insert(span.start, span.end);
             if let Some(event) = event.filter(|event| !is_spike || event.peak == at) {
-                self.add_unless_echo(list, sightings, event, window)?;
+                self.add_unless_echo(list, sightings, event, window, self.mean)?;
             }
         }
         Ok(())
     }
 
-    /// An event is an echo if a listed one that is at least as high sees most of what it sees.
+    /// An event is an echo if a listed one that is at least as high sees most of what it sees,
+    /// unless the series falls to `calm` between them: two spikes on a plain see the same samples,
+    /// yet have nothing in common.
     fn add_unless_echo(
         &self,
         list: &mut List,
         sightings: &mut Sightings,
         event: Event,
         window: usize,
+        calm: f64,
     ) -> Result<()> {
         let peaks = self.events.peaks;
         if self.is_overshadowed(list, &event) {
@@ -170,7 +178,10 @@ impl Listing<'_, '_> {
         let is_apart = self.events.apart.binary_search(&event.peak).is_ok();
         if !is_apart && self.close_entry(list, &event.span).is_none() {
             let view = peaks.views(&[event.peak], self.events.run)?.swap_remove(0);
-            if sightings.sharing(&view)?.into_iter().any(|other| peaks.may_echo(event.peak, other))
+            if sightings
+                .sharing(&view)?
+                .into_iter()
+                .any(|other| peaks.may_echo(event.peak, other, calm))
             {
                 return Ok(());
             }

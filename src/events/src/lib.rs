@@ -26,6 +26,7 @@ mod queue;
 mod ranking;
 mod record;
 mod returns;
+mod rows;
 mod scores;
 mod sight;
 mod significance;
@@ -40,7 +41,8 @@ pub use grouping::inner_peaks;
 pub use options::{Calendar, Input, Options, Separation, Units};
 pub use ranking::Ranking;
 pub use returns::{Obstacle, ReturnLevel};
-pub use study::{EventRow, Summary, study};
+pub use rows::EventRow;
+pub use study::{Summary, study};
 
 type Span = std::ops::Range<usize>;
 

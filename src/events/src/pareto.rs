@@ -6,8 +6,9 @@
 /// The likelihood grows without bound for shapes under -1.
 const LEAST_SHAPE: f64 = -0.95;
 const SEARCHED: (f64, f64) = (-12.0, 16.0);
-/// Half the 95% point of χ² with one degree of freedom.
-const LIKELIHOOD_DROP: f64 = 1.92;
+/// Half the 95% point of χ² with one degree of freedom is 1.92. With a few dozen peaks, that
+/// covers the truth only 92% of the time.
+const LIKELIHOOD_DROP: f64 = 2.3;
 
 /// The best law for one θ.
 #[derive(Clone, Copy)]

@@ -49,6 +49,12 @@ pub fn correlation(variance: f64, of_steps: f64) -> f64 {
 pub fn robust_scale(residuals: &[f64]) -> f64 {
     const CUT: f64 = 2.7;
     const VARIANCE_WITHIN_CUT: f64 = 0.9433;
+    // So many, in short pieces from all over, give the scale to a quarter of a per cent.
+    const ENOUGH: usize = 1 << 17;
+    if residuals.len() >= 2 * ENOUGH {
+        let pieces = residuals.chunks(128).step_by(residuals.len().div_ceil(ENOUGH));
+        return robust_scale(&pieces.collect::<Vec<_>>().concat());
+    }
     let mut scale = 1.2533 * mean_of(residuals, f64::abs);
     for _ in 0..12 {
         let limit = CUT * scale;

@@ -6,13 +6,14 @@ use visiplex_visibility::Direction;
 use crate::baseline::{Baseline, Components};
 use crate::classical::{Classical, Threshold};
 use crate::graph::Graph;
-use crate::grouping::{Event, Events, Peaks, RangeTree};
+use crate::grouping::{Events, Peaks};
 use crate::leaders::{Listed, Listing};
 use crate::record::Record;
 use crate::returns::{Obstacle, Tail};
-use crate::significance::Significance;
+use crate::rows::{EventRow, add_ranks, describe};
+use crate::significance::{Outlier, Significance};
 use crate::stats::mean;
-use crate::{Input, Options, Ranking, push, scores};
+use crate::{Input, Options, push, scores};
 
 /// What is kept of the study of a series.
 #[derive(Default)]
@@ -29,36 +30,6 @@ pub struct Summary {
     pub missing: usize,
     /// The rows that a regular record should have and has not.
     pub absent: usize,
-}
-
-/// One event. Its places are rows.
-pub struct EventRow {
-    /// Its highest sample above the baseline.
-    pub peak: usize,
-    /// Its first sample.
-    pub start: usize,
-    /// Its last sample.
-    pub end: usize,
-    /// The last earlier sample that is at least as high.
-    pub highest_since: Option<usize>,
-    /// Its window, or none if it is not listed.
-    pub window: Option<usize>,
-    /// The degree of its best-connected node, and that node's rank.
-    pub degree: Option<(i32, u32)>,
-    /// Its best node by the caller's scores, and that node's rank.
-    pub central: Option<(usize, u32)>,
-    /// The rank of its peak by real height.
-    pub height_rank: Option<u32>,
-    /// Whether it is one of the `top` by real height.
-    pub is_global: bool,
-    /// Whether it touches an end or a long gap.
-    pub is_truncated: bool,
-    /// A bit for each classical rule that catches it.
-    pub caught: u8,
-    /// The chance of such an event anywhere in an ordinary record.
-    pub p_value: Option<f64>,
-    /// In years, or in samples if there are no dates.
-    pub return_period: Option<f64>,
 }
 
 /// Finds, ranks and judges the events of a series.
@@ -85,45 +56,21 @@ pub fn study(input: &Input, options: &Options, run: Run) -> Result<Summary> {
             test.as_ref().filter(|_| !options.plain).map(Significance::outliers).transpose()?;
         Ok((test, favoured.unwrap_or_default(), Tail::fit(&record, baseline.as_ref())?))
     };
-    let (degrees, (test, outliers, tail)) =
-        both(&record, run, || graph.degrees(options, run), judge)?;
+    let prepare = || {
+        let peaks = || Peaks::new(graph.heights, &record.timeline, graph.sight(run)?);
+        let is_flat = record.bounds.0 == record.bounds.1;
+        both(&record, run, || graph.degrees(options, run), || (!is_flat).then(peaks).transpose())
+    };
+    let ((degrees, peaks), (test, outliers, tail)) = both(&record, run, prepare, judge)?;
     summary.obstacle =
         tail.as_ref().err().copied().filter(|_| options.direction != Direction::Past);
-    if record.bounds.0 == record.bounds.1 {
-        return Ok(summary);
-    }
+    let Some(peaks) = peaks else { return Ok(summary) };
 
-    let peaks = Peaks::new(graph.heights, &record.timeline, graph.sight(run)?)?;
-    // A walk has no level to stand above, so its spikes would be lost on the flanks of its hills.
-    let wanders = baseline.as_ref().is_some_and(|fit| fit.wanders);
-    let apart = collected(outliers.iter().filter(|it| wanders && it.is_spike).map(|it| it.at))?;
-    let mut events = Events::new(&peaks, &apart, run)?;
     let given = input.scores.map(|scores| collected(scores.iter().copied())).transpose()?;
     let given = given.map(|scores| record.by_sample(scores));
-    let mut scores = collected(given.as_ref().unwrap_or(&degrees).iter().copied())?;
-    let well_linked = scores::well_linked(&scores)?;
-    if !options.plain && given.is_none() {
-        scores::allow_for_flat_tops(&peaks, &mut scores);
-        if options.direction == Direction::Both {
-            scores::allow_for_edges(&peaks, &mut scores, well_linked, run)?;
-        }
-    }
-    let (outliers, top) = (&outliers[..], options.top);
-    let listing = Listing {
-        record: &record,
-        events: &mut events,
-        scores: &scores,
-        well_linked,
-        outliers,
-        wanders,
-        top,
-        mean: mean(graph.heights),
-    };
-    let mut listed = listing.list()?;
-    if options.compare {
-        add_caught(&mut listed, &mut events, &classical)?;
-    }
-
+    let scores = collected(given.as_ref().unwrap_or(&degrees).iter().copied())?;
+    let wanders = baseline.as_ref().is_some_and(|fit| fit.wanders);
+    let listed = list(&classical, &peaks, scores, (&outliers, wanders), options, run)?;
     summary.events = describe(&listed, &graph, &peaks, &classical)?;
     add_ranks(&mut summary.events, &listed, &graph, &degrees, given.as_deref(), run)?;
     let heights = collected(listed.iter().map(|listed| record.heights[listed.event.peak]))?;
@@ -140,6 +87,35 @@ pub fn study(input: &Input, options: &Options, run: Run) -> Result<Summary> {
         };
     }
     Ok(summary)
+}
+
+/// The events of the report. `wanders` says whether the series is like a random walk.
+fn list(
+    classical: &Classical,
+    peaks: &Peaks,
+    mut scores: Vec<i32>,
+    (outliers, wanders): (&[Outlier], bool),
+    options: &Options,
+    run: Run,
+) -> Result<Vec<Listed>> {
+    let (record, well_linked) = (classical.record, scores::well_linked(&scores)?);
+    if !options.plain && record.input.scores.is_none() {
+        scores::allow_for_flat_tops(peaks, &mut scores);
+        if options.direction == Direction::Both {
+            scores::allow_for_edges(peaks, &mut scores, well_linked, run)?;
+        }
+    }
+    // A walk has no level to stand above, so its spikes would be lost on the flanks of its hills.
+    let apart = collected(outliers.iter().filter(|it| wanders && it.is_spike).map(|it| it.at))?;
+    let mut events = Events::new(peaks, &apart, run)?;
+    let (scores, top, mean) = (&scores[..], options.top, mean(peaks.heights));
+    let mut listed =
+        Listing { record, events: &mut events, scores, well_linked, outliers, wanders, top, mean }
+            .list()?;
+    if options.compare {
+        add_caught(&mut listed, &mut events, classical)?;
+    }
+    Ok(listed)
 }
 
 /// Runs two tasks, side by side if the record is long enough to gain by it.
@@ -197,76 +173,6 @@ fn add_caught(listed: &mut Vec<Listed>, events: &mut Events, classical: &Classic
                 push(listed, Listed { event, window: None, is_global: false })?;
             }
         }
-    }
-    Ok(())
-}
-
-/// The rows of the events, without their ranks and their chances.
-fn describe(
-    listed: &[Listed],
-    graph: &Graph,
-    peaks: &Peaks,
-    classical: &Classical,
-) -> Result<Vec<EventRow>> {
-    let record = graph.record;
-    let real = graph.is_levelled.then(|| RangeTree::new(&record.heights)).transpose()?;
-    let row = |Listed { event: Event { span, peak }, window, is_global }: &Listed| {
-        let unbroken = record.timeline.unbroken(*peak);
-        EventRow {
-            peak: record.row(*peak),
-            start: record.row(span.start),
-            end: record.row(span.end - 1),
-            highest_since: real
-                .as_ref()
-                .unwrap_or(&peaks.tree)
-                .highest_since(*peak)
-                .map(|at| record.row(at)),
-            window: *window,
-            is_global: *is_global,
-            is_truncated: span.start == unbroken.start || span.end == unbroken.end,
-            caught: classical.catching(span.clone()),
-            degree: None,
-            central: None,
-            height_rank: None,
-            p_value: None,
-            return_period: None,
-        }
-    };
-    collected(listed.iter().map(row))
-}
-
-fn add_ranks(
-    rows: &mut [EventRow],
-    listed: &[Listed],
-    graph: &Graph,
-    degrees: &[i32],
-    scores: Option<&[i32]>,
-    run: Run,
-) -> Result<()> {
-    // The best node of each event among some of its samples, with its rank.
-    let ranked = |ranking: Ranking, samples: fn(&Event) -> crate::Span| {
-        let best = collected(listed.iter().map(|listed| ranking.best(samples(&listed.event))))?;
-        let mut ranks =
-            ranking.ranks(&collected(best.iter().flatten().copied())?, run)?.into_iter();
-        collected(best.into_iter().map(|at| Some((at?, ranks.next()?))))
-    };
-    let by = |scores| {
-        ranked(Ranking { heights: graph.heights, scores: Some(scores) }, |event| event.span.clone())
-    };
-    let has_hidden = degrees.iter().any(|&degree| degree < 0);
-    let nodes =
-        has_hidden.then(|| collected(degrees.iter().map(|&degree| degree.min(0)))).transpose()?;
-    let by_height = Ranking { heights: &graph.record.heights, scores: nodes.as_deref() };
-    let (by_degree, by_height) =
-        (by(degrees)?, ranked(by_height, |event| event.peak..event.peak + 1)?);
-    let by_score = scores.map(by).transpose()?;
-    for (number, row) in rows.iter_mut().enumerate() {
-        row.degree = by_degree[number].map(|(at, rank)| (degrees[at], rank));
-        row.height_rank = by_height[number].map(|(_, rank)| rank);
-        row.central = by_score
-            .as_ref()
-            .and_then(|best| best[number])
-            .map(|(at, rank)| (graph.record.row(at), rank));
     }
     Ok(())
 }

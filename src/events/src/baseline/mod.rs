@@ -271,7 +271,8 @@ fn find_seasons(record: &Record, rest: &mut Vec<f64>, run: Run) -> Result<(Vec<S
         let found = if is_new { Season::find(times, rest, frequency, is_known)? } else { None };
         let Some(season) = found else { return Ok(false) };
         seasons.push(season);
-        for _ in 0..2 {
+        // The fewer its cycles, the more a season shares with the trend.
+        for _ in 0..if frequency * span < 20.0 { 2 } else { 1 } {
             add(rest, &rough.curve, 1.0);
             rough = Trend::of_shape(times, rest, rough.shape())?;
             add(rest, &rough.curve, -1.0);

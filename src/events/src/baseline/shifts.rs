@@ -42,14 +42,17 @@ fn find(times: &[f64], values: &[f64], spread: Option<&[f64]>, size: usize) -> V
     };
     let levels: Vec<_> = (0..count).map(level).collect();
     let change = |at: usize| levels[at + 1] - levels[at - 1];
-    let usual_change = |at: usize| {
-        let near = (at.saturating_sub(4).max(1)..(at + 5).min(count - 1))
-            .filter(|other| other.abs_diff(at) > 1);
-        median_of(near.map(change))
+    let time = |at: usize| blocks[at + 1].time - blocks[at - 1].time;
+    let slopes: Vec<_> = (1..count - 1).map(|at| change(at) / time(at)).collect();
+    let usual_slope = |at: usize| {
+        let near = at.saturating_sub(4).max(1)..(at + 5).min(count - 1);
+        median_of(near.filter(|other| other.abs_diff(at) > 1).map(|other| slopes[other - 1]))
     };
     let (mut surprises, mut noise) = (vec![0.0; count], Vec::new());
     for at in 1..count - 1 {
-        let (usual, precision) = (usual_change(at), blocks[at].weight.sqrt());
+        // Across a gap, the slope foretells less.
+        let precision = blocks[at].weight.sqrt() * (4.0 * size as f64 / time(at)).min(1.0);
+        let usual = usual_slope(at) * time(at);
         surprises[at] = (change(at) - usual).abs() * precision;
         noise.push((blocks[at + 1].value - blocks[at - 1].value - usual).abs() * precision);
     }
@@ -61,12 +64,11 @@ fn find(times: &[f64], values: &[f64], spread: Option<&[f64]>, size: usize) -> V
             && surprises[at] >= surprises[at + 1]
     };
     let located = |at: usize| {
-        let (span, slope) = (spans[at - 2].start..spans[at + 2].end, usual_change(at) / 2.0);
-        let ends = [levels[at - 2] + 2.0 * slope, levels[at + 2] - 2.0 * slope];
-        let (first, middle, per_sample) =
-            (span.start, span.len() as f64 / 2.0, 5.0 * slope / span.len() as f64);
-        let flat = |k: usize| values[first + k] - (k as f64 - middle) * per_sample;
-        locate(flat, span.len(), ends).map(|k| (first + k, ends[1] - ends[0]))
+        let (span, slope) = (spans[at - 2].start..spans[at + 2].end, usual_slope(at));
+        let rise = |time: f64| slope * (time - blocks[at].time);
+        let ends = [at - 2, at + 2].map(|end| levels[end] - rise(blocks[end].time));
+        let flat = |k: usize| values[span.start + k] - rise(times[span.start + k]);
+        locate(flat, span.len(), ends).map(|k| (span.start + k, ends[1] - ends[0]))
     };
     (2..count - 2).filter(stands_out).filter_map(located).collect()
 }

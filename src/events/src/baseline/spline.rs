@@ -149,12 +149,25 @@ impl Spline {
             let is_before_end = |&time: &f64| piece + 1 == pieces || time < self.knots[piece + 1];
             let end = times.partition_point(is_before_end);
             let (origin, per_time, width) = self.piece(piece);
-            let ends: [f64; 4] = std::array::from_fn(|k| self.coefficients[2 * piece + k]);
+            let [a, b, c, d] = self.powers(piece, width);
             for (sum, time) in sums[start..end].iter_mut().zip(&times[start..end]) {
-                let basis = self.shape.basis((time - origin) * per_time, width);
-                *sum += (0..4).map(|k| basis[k] * ends[k]).sum::<f64>();
+                let u = (time - origin) * per_time;
+                *sum += a + u * (b + u * (c + u * d));
             }
             start = end;
+        }
+    }
+
+    /// The coefficients of 1, u, u² and u³ within a piece.
+    fn powers(&self, piece: usize, width: f64) -> [f64; 4] {
+        let at = |k: usize| self.coefficients[2 * piece + k];
+        let (rise, first, last) = (at(2) - at(0), width * at(1), width * at(3));
+        match self.shape {
+            Shape::Constant => [at(0), 0.0, 0.0, 0.0],
+            Shape::Line => [at(0), rise, 0.0, 0.0],
+            Shape::Cubics(_) => {
+                [at(0), first, 3.0 * rise - 2.0 * first - last, first + last - 2.0 * rise]
+            }
         }
     }
 

@@ -125,11 +125,10 @@ impl<'a> Peaks<'a> {
         })
     }
 
-    /// Whether one peak may be an echo of another. It is not once the series has died down to its
-    /// lowest between them: two spikes on zeros see the same zeros, yet have nothing in common.
-    pub fn may_echo(&self, at: usize, other: usize) -> bool {
+    /// Whether another peak is at least as high, with the series above `calm` all the way to it.
+    pub fn may_echo(&self, at: usize, other: usize, calm: f64) -> bool {
         self.heights[other] >= self.heights[at]
-            && self.stretch(at, |height| height > self.tree.lowest()).contains(&other)
+            && self.stretch(at, |height| height > calm).contains(&other)
     }
 
     /// No peak of this height has a lower level, so no run of one crosses a deeper valley.
