@@ -175,8 +175,8 @@ impl<'a> Significance<'a> {
         let starts_spell =
             |at: usize| self.spells.is_some() && (at == 0 || heights[at - 1] < heights[at]);
         let mut found = Vec::new();
-        for at in 0..heights.len() {
-            if residuals[at] > level || self.surprises[at] > spike || starts_spell(at) {
+        for (at, (&residual, &surprise)) in residuals.iter().zip(&self.surprises).enumerate() {
+            if residual > level || surprise > spike || starts_spell(at) {
                 let [by_height, as_spike] = self.expected(at..at + 1, at).map(p_value);
                 let (p_value, is_spike) = (by_height.min(as_spike), by_height > NOTABLE);
                 if !is_spike || p_value <= SIGNIFICANT {
