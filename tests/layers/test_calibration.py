@@ -52,10 +52,10 @@ def test_unrelated_walks_are_seldom_significant(rows, series):
 
 
 @pytest.mark.parametrize(
-    ("rows", "series", "cycle"), [(63, 5, 6), (168, 12, 6), (720, 5, 6), (240, 5, 1)]
+    ("rows", "series", "cycle"), [(63, 5, 6), (100, 5, 2), (200, 12, 6), (720, 5, 6), (240, 5, 1)]
 )
 def test_nor_are_series_that_share_only_a_daily_cycle(rows, series, cycle):
-    values = hourly(np.random.default_rng(14), 1000 * rows, series, cycle)
+    values = hourly(np.random.default_rng(14), 600 * rows, series, cycle)
     summary = vx.snapshots(values, time=hours(len(values)), every=rows).summary
     assert (summary["p_value"] < 0.05).mean() <= 0.07
     assert summary["excess"].mean() < 0.006

@@ -36,6 +36,22 @@ def test_weak_coupling_gives_a_chain(run):
     assert summary.select("coupling", "K", "L", "C").row(0) == (0.05, 19, 7, 0)
 
 
+def test_excess_is_set_beside_the_usual_measures(tmp_path, monkeypatch):
+    prices = vx.models.market(stocks=6, years=3, bars=10, seed=0)
+    prices.drop("crisis").write_parquet(tmp_path / "prices.parquet")
+    vix = prices.group_by(date=pl.col("time").dt.date()).agg(close=20 + 20 * pl.mean("crisis"))
+    vix.write_csv(tmp_path / "vix.csv")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", ["comparison", "prices.parquet", "vix.csv", "--every", "1mo"])
+    found = runpy.run_path(str(EXAMPLES / "comparison.py"))["table"].rows_by_key(
+        "measure", named=True, unique=True
+    )
+    assert found["excess"]["with the VIX"] > 0.6
+    assert (
+        found["excess"]["level with bad prints"] > 0.8 > found["Pearson"]["level with bad prints"]
+    )
+
+
 def test_the_crises_of_a_price_file_lead(run, capsys):
     market = vx.models.market(stocks=6, bars=10, seed=0)
     market.drop("crisis").write_parquet("prices.parquet")

@@ -14,7 +14,7 @@ from visiplex.cli.terminal import say
 
 EXAMPLE = "visiplex snapshots prices.csv --every 1mo -o report.html"
 # A terminal has no room for these. A pipe or a file gets them.
-_DETAILS = ("stale", "information", "chance", "smoothed", "hub_degree")
+_DETAILS = ("stale", "smoothed", "hub_degree")
 
 
 def snapshots(

@@ -55,7 +55,7 @@ class Multiplex(Result):
     notes: tuple[str, ...]
     _table: Table
     _degrees: Symbols  # series × rows, in the order of names sorted, so column order plays no part
-    _calendar: tuple[NDArray[np.int64], float] | None
+    _cycle: tuple[NDArray[np.uint32], bool] | None
 
     _ARRAY_MEMBERS = (
         *("degrees", "mutual_information", "mean_information", "chance", "excess"),
@@ -114,7 +114,7 @@ class Multiplex(Result):
         """
         rotations = check_count("rotations", rotations, 1, 10**9)
         seed = check_count("seed", seed) % 2**64
-        pairs = _core.pair_p_values(self._degrees, self._calendar, self.min_rows, rotations, seed)
+        pairs = _core.pair_p_values(self._degrees, self._cycle, self.min_rows, rotations, seed)
         return self._as_named(square(pairs, len(self.names)))
 
     def edge_overlap(self) -> float:
@@ -197,7 +197,7 @@ class Multiplex(Result):
 
     @cached_property
     def _dependence(self) -> tuple[float, float, NDArray[np.float64]]:
-        information, chance, pairs = _core.dependence(self._degrees, self._calendar, self.min_rows)
+        information, chance, pairs = _core.dependence(self._degrees, self._cycle, self.min_rows)
         return information, chance, pairs.reshape(-1, 3)
 
     def _checked(self) -> tuple[float, float, NDArray[np.float64]]:
@@ -266,6 +266,7 @@ def multiplex(
     if rows < (min_rows := check_count("min_rows", min_rows, 2)):
         raise too_few_rows("among the", rows, series, min_rows, table.from_array)
     table = _without_constants(table)
+    degrees = frozen(_degrees_of(table, kind, "both"))
     return Multiplex(
         tuple(table.values.columns),
         kind,
@@ -273,8 +274,8 @@ def multiplex(
         min_rows,
         table.notes,
         table,
-        frozen(_degrees_of(table, kind, "both")),
-        calendar_of(table),
+        degrees,
+        _core.find_cycle(_by_name(table), degrees, calendar_of(table)),
     )
 
 

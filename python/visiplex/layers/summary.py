@@ -20,6 +20,7 @@ MEASURES = {
     "backbone": BACKBONE,
     "correlation": ("correlation",),
 }
+_ENOUGH_CYCLES = 8
 _COUNTS = ("rows", "stale", "layers", "hub_degree", "regime", "K")
 
 
@@ -99,6 +100,12 @@ def notes_on(found: Figures, names: list[str], rows_after: int) -> list[str]:
         notes.append(
             f"Repeated values that look like a closed market or a halt were left out of "
             f"{listing(some)}. keep_stale=True keeps them."
+        )
+    if short := np.count_nonzero(found["cycles"] < _ENOUGH_CYCLES):
+        notes.append(
+            f"In {counted(short, 'window')} the series share a day, week or year that repeats "
+            f"fewer than {_ENOUGH_CYCLES} times. It cannot be told from dependence there, so the "
+            "excess is too low. Use longer windows, or transform='anomaly'."
         )
     if rows_after:
         notes.append(

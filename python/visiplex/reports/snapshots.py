@@ -47,7 +47,7 @@ def figure(study: WindowFrames) -> Canvas:
     ]
     if gappy:
         third = canvas.panel((70, 455, 910, 65), below[1], {"title": {"text": "coverage"}})
-        curves.append((third, "coverage", "coverage", {"color": GREEN}))
+        curves.append((third, "coverage", "coverage", {"color": GREY}))
     for panel, column, name, line in curves:
         draw_line(
             panel,
@@ -81,7 +81,7 @@ def _draw_regimes(panel: Panel, study: WindowFrames, axis: TimeAxis, limits: lis
         style = {"fill": "toself", "fillcolor": "#f0f0ec", "line": {"width": 0}}
         panel.draw("regimes", shaded[:, [0, 0, 1, 1]].ravel(), heights, **style)
     levels = np.repeat(regimes["excess"].to_numpy()[:, None], 2, axis=1)
-    panel.segments("regime", ends, levels, line={"color": INK, "width": 1.2}, legend=True)
+    panel.segments("regime", ends, levels, line={"color": GREEN, "width": 2}, legend=True)
 
 
 def _draw_band(panel: Panel, summary: pl.DataFrame, axis: TimeAxis) -> None:

@@ -43,8 +43,8 @@ def page(
     """graphs: those of the windows that are `offered`. origin: which data was read."""
     caption = (
         "Information is the mean mutual information between the degrees of two series, and chance "
-        "is the same after a rotation in time. Their difference is the excess. Each window is "
-        "drawn at its end. Regimes are found in hindsight."
+        "is the same with one of them moved in time. Their difference is the excess. Each window "
+        "is drawn at its end. Regimes are found in hindsight."
     )
     if coverage_varies(study):
         caption += " Coverage is the share of cells with a value: gaps lower the excess."

@@ -106,8 +106,8 @@ def _regimes(study: WindowFrames) -> list[str]:
         return [f"{opening}, with an excess in nats of {wording.joined(spells)}."]
     high, low = (spells[pick(regimes["excess"].to_numpy())] for pick in (np.argmax, np.argmin))
     return [
-        f"{opening}. The excess in nats is highest at {high}, lowest at {low}, and lately "
-        f"{spells[-1]}."
+        f"{opening}. The highest has an excess in nats of {high}, the lowest {low}, and the "
+        f"latest {spells[-1]}."
     ]
 
 

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray1};
 use pyo3::prelude::*;
-use visiplex_multiplex::{self as multiplex, Calendar, Cycle, Dependence, Edge, Shared};
-use visiplex_runtime::{Result, Run, filled};
+use visiplex_multiplex::{self as multiplex, Calendar, Cycle, Dependence, Edge, Phases, Shared};
+use visiplex_runtime::{Result, filled};
 use visiplex_visibility::{self as visibility, Clock, Rule, Series};
 
 use crate::arrays::{TimeArray, clock, ranges};
@@ -16,6 +16,8 @@ use crate::pool::{compute, raise};
 type Floats<'py> = Bound<'py, PyArray1<f64>>;
 /// Times on the wall clock, and how many of their ticks make a day.
 pub type Dates<'py> = Option<(PyReadonlyArray1<'py, i64>, f64)>;
+/// What `find_cycle` gives.
+type Found<'py> = Option<(PyReadonlyArray1<'py, u32>, bool)>;
 
 impl multiplex::Column for Column {
     fn series(&self, rows: Range<usize>) -> Result<Series<'_>> {
@@ -35,8 +37,9 @@ pub fn calendar<'a>(dates: &'a Dates<'_>) -> PyResult<Option<Calendar<'a>>> {
         .transpose()
 }
 
-fn cycle(lines: &[&[i32]], calendar: Option<Calendar>, run: Run) -> Result<Option<Cycle>> {
-    calendar.map_or(Ok(None), |calendar| Cycle::find(lines, calendar, run))
+fn cycle(found: &Found<'_>) -> PyResult<Option<Cycle>> {
+    let Some((phases, in_values)) = found else { return Ok(None) };
+    Cycle::new(phases.as_slice()?, *in_values).map(Some).map_err(raise)
 }
 
 /// Each line of a C-ordered matrix, and the effort of comparing each with each.
@@ -115,18 +118,33 @@ fn participation<'py>(
     Ok(PyArray1::from_vec(py, compute(py, effort, |run| multiplex::participation(&lines, run))?))
 }
 
+/// If the columns share a cycle: the phase of each row, and whether the values follow it.
+#[pyfunction]
+fn find_cycle<'py>(
+    py: Python<'py>,
+    columns: Vec<Column>,
+    degrees: PyReadonlyArray2<'_, i32>,
+    dates: Dates<'_>,
+) -> PyResult<Option<(Bound<'py, PyArray1<u32>>, bool)>> {
+    let ((lines, effort), Some(calendar)) = (lines(&degrees)?, calendar(&dates)?) else {
+        return Ok(None);
+    };
+    let series = |layer: usize| whole(&columns[layer], &Clock::Rows);
+    let found = compute(py, effort, |run| Phases::find(series, &lines, calendar, run))?;
+    Ok(found.map(|found| (PyArray1::from_vec(py, found.of_rows), found.in_values)))
+}
+
 /// The mean information and chance of the lines, and each pair's with its weight in the tree.
 #[pyfunction]
 fn dependence<'py>(
     py: Python<'py>,
     degrees: PyReadonlyArray2<'_, i32>,
-    dates: Dates<'_>,
+    found: Found<'_>,
     least_rows: usize,
 ) -> PyResult<(f64, f64, Floats<'py>)> {
-    let ((lines, effort), calendar) = (lines(&degrees)?, calendar(&dates)?);
+    let ((lines, effort), cycle) = (lines(&degrees)?, cycle(&found)?);
     let (information, chance, pairs) = compute(py, effort, |run| {
-        let found =
-            Dependence::new(&lines, cycle(&lines, calendar, run)?.as_ref(), least_rows, run)?;
+        let found = Dependence::new(&lines, cycle.as_ref(), least_rows, run)?;
         let mut pairs = filled(lines.len() * (lines.len() - 1) / 2, [f64::NAN; 3])?;
         found.write_pairs(&Vec::from_iter(0..lines.len()), &mut pairs);
         Ok((found.information, found.chance, pairs))
@@ -139,14 +157,13 @@ fn dependence<'py>(
 fn pair_p_values<'py>(
     py: Python<'py>,
     degrees: PyReadonlyArray2<'_, i32>,
-    dates: Dates<'_>,
+    found: Found<'_>,
     least_rows: usize,
     rotations: usize,
     seed: u64,
 ) -> PyResult<Floats<'py>> {
-    let ((lines, effort), calendar) = (lines(&degrees)?, calendar(&dates)?);
+    let ((lines, effort), cycle) = (lines(&degrees)?, cycle(&found)?);
     let p_values = compute(py, effort.saturating_mul(rotations), |run| {
-        let cycle = cycle(&lines, calendar, run)?;
         multiplex::p_values(&lines, cycle.as_ref(), least_rows, rotations, seed, run)
     })?;
     Ok(PyArray1::from_vec(py, p_values))
@@ -231,6 +248,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(layer_bins, module)?)?;
     module.add_function(wrap_pyfunction!(edge_overlap, module)?)?;
     module.add_function(wrap_pyfunction!(participation, module)?)?;
+    module.add_function(wrap_pyfunction!(find_cycle, module)?)?;
     module.add_function(wrap_pyfunction!(dependence, module)?)?;
     module.add_function(wrap_pyfunction!(pair_p_values, module)?)?;
     module.add_function(wrap_pyfunction!(cross, module)?)?;

@@ -46,12 +46,13 @@ impl StudyOptions {
 
 type Figure = fn(&Summary) -> Option<f64>;
 
-const FIGURES: [(&str, Figure); 17] = [
+const FIGURES: [(&str, Figure); 18] = [
     ("rows", |s| Some(s.rows as f64)),
     ("stale", |s| Some(s.stale as f64)),
     ("missing", |s| Some(s.missing as f64)),
     ("layers", |s| Some(s.layers as f64)),
     ("coverage", |s| s.coverage),
+    ("cycles", |s| s.cycles.map(|cycles| cycles as f64)),
     ("information", |s| s.information),
     ("chance", |s| s.chance),
     ("low", |s| s.interval.map(|interval| interval.low)),

@@ -19,7 +19,7 @@ mod window;
 
 pub use baselines::{bins, participation, step_correlation};
 pub use counting::{Shared, cross};
-pub use cycles::{Calendar, Cycle};
+pub use cycles::{Calendar, Cycle, Phases};
 pub use dependence::Dependence;
 pub use pair_tests::p_values;
 pub use regimes::regimes;

@@ -93,7 +93,7 @@ impl<'a> Rotations<'a> {
         };
         let full_turn = match cycle {
             None => runs.iter().map(ExactSizeIterator::len).sum::<usize>().saturating_sub(2),
-            Some(cycle) if cycle.repeats >= MANY_CYCLES => cycle.repeats,
+            Some(cycle) if cycle.repeats >= MANY_CYCLES => cycle.repeats - 2 * cycle.pinned,
             Some(_) => u32::MAX as usize,
         };
         Ok(Self { sequence, layer, cycle, inner, runs, full_turn, run })
@@ -173,6 +173,7 @@ impl<'a> Rotations<'a> {
             }
             moving.clear();
             reserve(&mut moving, rows.len())?;
+            let rows = rows.get(cycle.pinned..rows.len() - cycle.pinned).unwrap_or_default();
             moving.extend(rows.iter().copied().filter(|&row| {
                 self.inner.contains(&(row as usize)) && self.sequence[row as usize] != MISSING
             }));

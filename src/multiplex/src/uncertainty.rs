@@ -18,9 +18,9 @@ const REACH: f64 = 2.1;
 const CYCLE_BIAS: f64 = 0.01;
 /// Covariances fall short of their weak-dependence limit by 1 + this × the excess of a pair. Fitted
 /// to simulations of 5 to 100 walks of 63 to 2,000 rows.
-const SATURATION: f64 = 8.0;
+const SATURATION: f64 = 6.5;
 /// The excess grows as about this power of the correlation between degrees.
-const ELASTICITY: f64 = 1.6;
+const ELASTICITY: f64 = 1.9;
 /// The noise is taken this much larger in the test, as its law is only close to chi-squared.
 const MARGIN: f64 = 1.1;
 const BLOCKS: usize = 16;
@@ -73,7 +73,9 @@ impl Dependence {
             // Sums in this order round alike whatever the series are called.
             let sequences = Vec::from_iter(self.order.iter().map(|&layer| sequences[layer]));
             let spread = dispatch!(run.level, _simd => correlation_error(&sequences, run))?;
-            added = self.gaussian_variance(drivers).max((ELASTICITY * spread * excess).powi(2));
+            let (gaussian, sectors) = self.gaussian_variance(drivers);
+            // Chance ties between sectors move the correlation, but hardly the excess.
+            added = gaussian.max((ELASTICITY * spread * excess).powi(2) / sectors);
             // A higher level would vary more, so the interval reaches further up, as Wilson's does.
             shift = REACH.powi(2) * added / (2.0 * excess);
         }
@@ -87,8 +89,9 @@ impl Dependence {
     }
 
     /// What a positive excess adds to the variance, by the covariances of Gaussian correlations r,
-    /// for which the information is about r²/2.
-    fn gaussian_variance(&self, drivers: &[f64]) -> f64 {
+    /// for which the information is about r²/2. Degrees have longer tails, so the first two terms
+    /// are raised to what simulations show. Also gives the number of independent sectors.
+    fn gaussian_variance(&self, drivers: &[f64]) -> (f64, f64) {
         let (pairs, excess) = (self.count as f64, self.information - self.chance);
         let drivers =
             Vec::from_iter(self.order.iter().map(|&k| drivers[k]).filter(|d| !d.is_nan()));
@@ -105,9 +108,9 @@ impl Dependence {
         let (r_squares, others) = (4.0 * total, (layers - 2.0) / layers);
         let sharing_a_layer = others * r_squares.powf(1.5) / sectors.sqrt();
         let disjoint = others * (layers - 3.0) / layers * r_squares.powi(2) / (2.0 * sectors);
-        let own = 2.0 * total / (1.0 + 0.7 * typical);
-        let sum = own + (sharing_a_layer + disjoint) / (1.0 + SATURATION * typical);
-        sum * inverse_rows / pairs.powi(3) * self.dispersion().max(1.0)
+        let own = 2.8 * total / (1.0 + 0.7 * typical);
+        let sum = own + (1.3 * sharing_a_layer + disjoint) / (1.0 + SATURATION * typical);
+        (sum * inverse_rows / pairs.powi(3) * self.dispersion().max(1.0), sectors)
     }
 }
 
@@ -148,6 +151,6 @@ fn correlation_error(sequences: &[&[i32]], run: Run) -> Result<f64> {
     let (products, squares) = blocks.iter().fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
     let residuals = blocks.iter().map(|block| (block.0 - products / squares * block.1).powi(2));
     let variance = residuals.sum::<f64>() * BLOCKS as f64 / (BLOCKS - 1) as f64;
-    let added = (variance - 3.0 * squares.powi(2) / rows as f64).max(0.0);
+    let added = (variance - 2.6 * squares.powi(2) / rows as f64).max(0.0);
     Ok(if products > 3.0 * variance.sqrt() { added.sqrt() / products } else { 0.0 })
 }

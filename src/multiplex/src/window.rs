@@ -6,7 +6,7 @@ use visiplex_visibility::{Clock, Direction, Rule, Series, degrees, edge_overlap}
 
 use crate::MISSING;
 use crate::baselines::{Mean, participation, step_correlation, symbolic};
-use crate::cycles::{Calendar, Cycle};
+use crate::cycles::{Calendar, Cycle, Phases};
 use crate::dependence::Dependence;
 use crate::stale::Kept;
 use crate::study::{Options, Panel, Window};
@@ -25,6 +25,8 @@ pub struct Summary {
     pub layers: usize,
     /// The share of cells that hold a value, among the series that have any and are not constant.
     pub coverage: Option<f64>,
+    /// If the series rise and fall with the day, week or year: how many of those the window holds.
+    pub cycles: Option<usize>,
     /// The mean mutual information of two layers.
     pub information: Option<f64>,
     /// The same with one of them moved in time.
@@ -161,17 +163,15 @@ impl<'a> Values<'a> {
         Ok(Candidate { degrees: out, treatment, present, missing })
     }
 
-    fn cycle(&self, sequences: &[&[i32]], run: Run) -> Result<Option<Cycle>> {
+    fn cycle(&self, columns: &[usize], sequences: &[&[i32]], run: Run) -> Result<Option<Cycle>> {
         let Some(calendar) = self.panel.calendar else { return Ok(None) };
         let ticks = &calendar.ticks[self.window.rows.clone()];
         let kept =
             self.kept.rows.as_ref().map(|rows| collected(rows.iter().map(|&row| ticks[row])));
         let kept = kept.transpose()?;
-        Cycle::find(
-            sequences,
-            Calendar { ticks: kept.as_deref().unwrap_or(ticks), ..calendar },
-            run,
-        )
+        let calendar = Calendar { ticks: kept.as_deref().unwrap_or(ticks), ..calendar };
+        let phases = Phases::find(|layer| self.series(columns[layer]), sequences, calendar, run)?;
+        phases.map(|phases| Cycle::new(&phases.of_rows, phases.in_values)).transpose()
     }
 }
 
@@ -209,7 +209,9 @@ pub(crate) fn study_window(
         drivers: filled(width * usize::from(options.inference), f64::NAN)?,
         treatments: candidates.iter().map(|candidate| candidate.treatment).collect(),
     };
-    let cycle = values.cycle(&sequences, run)?;
+    let cycle = values.cycle(&columns, &sequences, run)?;
+    found.summary.cycles =
+        cycle.as_ref().filter(|cycle| cycle.pinned > 0).map(|cycle| cycle.repeats);
     let dependence = Dependence::new(&sequences, cycle.as_ref(), least_rows, run)?;
     if dependence.information.is_nan() {
         return Ok(found);

@@ -7,12 +7,14 @@ use std::hint::select_unpredictable;
 use fearless_simd::Simd;
 use visiplex_runtime::{Result, filled};
 
-use super::packed::{COMMON, Packed};
+use super::packed::{COMMON, CommonRows, Packed};
 use super::stripe::{Counts, Stripe, WIDTH};
 use crate::MISSING;
 
 /// Counts below this have their term in a table.
 const TABLED: usize = 4096;
+/// Two counts below this are looked up as one.
+const PAIRED: usize = 64;
 
 /// What two sequences share, in nats. NaN if they have too few rows in common.
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +31,8 @@ pub struct Shared {
 /// histograms give equal results to the last bit.
 pub(super) struct Terms {
     table: Box<[i64; TABLED]>,
+    /// The sum of two terms, at the one count times `PAIRED` plus the other.
+    pairs: Box<[i64; PAIRED * PAIRED]>,
     /// The integer that stands for one nat.
     unit: f64,
 }
@@ -38,9 +42,17 @@ impl Terms {
     pub(super) fn new(rows: usize) -> Self {
         // Twice the largest term must fit in 63 bits.
         let bits = (rows as f64 * (rows as f64).ln()).max(1.0).log2().ceil() as i32;
-        let mut terms = Self { table: Box::new([0; TABLED]), unit: 2f64.powi(44.min(61 - bits)) };
+        let mut terms = Self {
+            table: Box::new([0; TABLED]),
+            pairs: Box::new([0; _]),
+            unit: 2f64.powi(44.min(61 - bits)),
+        };
         for count in 2..TABLED.min(rows + 1) {
             terms.table[count] = terms.compute(count as u32);
+        }
+        for (pairs, first) in terms.pairs.chunks_mut(PAIRED).zip(&terms.table[..=rows.min(PAIRED)])
+        {
+            pairs.iter_mut().zip(&*terms.table).for_each(|(sum, second)| *sum = first + second);
         }
         terms
     }
@@ -54,16 +66,48 @@ impl Terms {
         self.table.get(count as usize).copied().unwrap_or_else(|| self.compute(count))
     }
 
-    /// Adds the term of each count to the sum in its lane.
+    /// Adds the terms of the counts in each lane to the sum in that lane.
     #[inline(always)]
-    fn add(&self, sums: &mut [i64; WIDTH], counts: &[u32; WIDTH]) {
-        let lanes = sums.iter_mut().zip(counts);
-        match counts.iter().fold(0, |bits, count| bits | count) as usize {
+    fn add(&self, sums: &mut [i64; WIDTH], counts: &Counts) {
+        match counts.as_flattened().iter().fold(0, |bits, count| bits | count) as usize {
             0 | 1 => {}
-            2..TABLED => lanes.for_each(|(sum, &c)| *sum += self.table[c as usize % TABLED]),
-            _ => lanes.for_each(|(sum, &count)| *sum += self.of(count)),
+            2..PAIRED => {
+                let mut places = [[0; WIDTH]; COMMON / 2];
+                for (places, [first, second]) in places.iter_mut().zip(counts.as_chunks().0) {
+                    for (lane, place) in places.iter_mut().enumerate() {
+                        *place = first[lane] * PAIRED as u32 + second[lane];
+                    }
+                }
+                add_looked_up(sums, &places, &self.pairs);
+            }
+            PAIRED..TABLED => add_looked_up(sums, counts, &self.table),
+            _ => {
+                for counts in counts {
+                    sums.iter_mut().zip(counts).for_each(|(sum, &count)| *sum += self.of(count));
+                }
+            }
         }
     }
+}
+
+/// Not inlined, so that it stays scalar: vector gathers are slower on many processors.
+#[inline(never)]
+fn add_looked_up<const N: usize, const SIZE: usize>(
+    sums: &mut [i64; WIDTH],
+    places: &[[u32; WIDTH]; N],
+    table: &[i64; SIZE],
+) {
+    for (lane, sum) in sums.iter_mut().enumerate() {
+        *sum += places.iter().map(|places| table[places[lane] as usize % SIZE]).sum::<i64>();
+    }
+}
+
+/// Where the lines of all common symbols but the first come from.
+pub(super) enum Common<'a> {
+    /// They were counted a block at a time.
+    Counted(&'a [Counts]),
+    /// The layer is one block, and these are its rows.
+    Listed(&'a CommonRows),
 }
 
 /// The joint histograms of one layer with each layer of a stripe. A line of a histogram belongs
@@ -76,7 +120,7 @@ pub(super) struct Joint<'a> {
     line_of: Vec<u32>,
     /// For each line, the counts of the stripe's common symbols.
     counts: Vec<Counts>,
-    /// For each line, its total in each histogram.
+    /// For each line, its total in each histogram. Padded with zeros to a multiple of `COMMON`.
     margins: Vec<[u32; WIDTH]>,
     /// For each line, its count beside one rare symbol. Zero between uses.
     rare: Vec<u32>,
@@ -93,17 +137,24 @@ impl<'a> Joint<'a> {
             terms,
             line_of,
             counts: filled(lines, Counts::default())?,
-            margins: filled(lines, [0; WIDTH])?,
+            margins: filled(lines.next_multiple_of(COMMON), [0; WIDTH])?,
             rare: filled(lines, 0)?,
         })
     }
 
-    /// Fills the histograms. `common` holds the lines of all common symbols but the first.
+    /// Fills the histograms.
     #[inline(always)]
-    pub(super) fn count<S: Simd>(&mut self, simd: S, stripe: &Stripe, common: &[Counts]) {
+    pub(super) fn count<S: Simd>(&mut self, simd: S, stripe: &Stripe, common: Common) {
         let Some((first, others)) = self.counts.split_first_mut() else { return };
         let known = self.layer.common.saturating_sub(1);
-        others[..known].copy_from_slice(&common[..known]);
+        match common {
+            Common::Counted(counts) => others[..known].copy_from_slice(&counts[..known]),
+            Common::Listed(listed) => {
+                for (counts, rows) in others.iter_mut().zip(listed.each(self.layer)) {
+                    *counts = stripe.count(simd, 0, rows);
+                }
+            }
+        }
         let rare = self.layer.rare().skip(usize::from(self.layer.common == 0));
         for (counts, (_, rows)) in others[known..].iter_mut().zip(rare) {
             *counts = stripe.count(simd, 0, rows);
@@ -132,18 +183,18 @@ impl<'a> Joint<'a> {
         for ((counts, ours), _) in
             self.counts.iter().zip(&mut self.margins).zip(symbols).filter(|(_, s)| **s != MISSING)
         {
-            *ours = [0; WIDTH];
-            for ((counts, present), theirs) in counts.iter().zip(&stripe.present).zip(&mut theirs) {
-                let mut counts = *counts;
-                counts.iter_mut().zip(present).for_each(|(count, present)| *count &= present);
-                add_lanes(ours, &counts);
-                add_lanes(theirs, &counts);
-                terms.add(&mut cells, &counts);
+            let (mut counts, mut total) = (*counts, [0; WIDTH]);
+            for bit in 0..COMMON {
+                for lane in 0..WIDTH {
+                    counts[bit][lane] &= stripe.present[bit][lane];
+                    total[lane] += counts[bit][lane];
+                    theirs[bit][lane] += counts[bit][lane];
+                }
             }
+            *ours = total;
+            terms.add(&mut cells, &counts);
         }
-        for theirs in &theirs {
-            terms.add(&mut margins, theirs);
-        }
+        terms.add(&mut margins, &theirs);
         for (lane, partner) in
             partners.iter().enumerate().filter(|(_, p)| p.symbols.len() > p.common)
         {
@@ -153,9 +204,9 @@ impl<'a> Joint<'a> {
                 margins[lane] += terms.of(total);
             }
         }
-        for (ours, _) in self.margins.iter().zip(symbols).filter(|(_, s)| **s != MISSING) {
-            add_lanes(&mut rows, ours);
-            terms.add(&mut margins, ours);
+        for lines in self.margins.as_chunks().0 {
+            lines.iter().for_each(|ours| add_lanes(&mut rows, ours));
+            terms.add(&mut margins, lines);
         }
         out.extend((0..partners.len()).map(|lane| {
             let (whole, rows) = (terms.of(rows[lane]), rows[lane]);

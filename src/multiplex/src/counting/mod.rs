@@ -11,15 +11,17 @@ use fearless_simd::{Simd, dispatch};
 use visiplex_runtime::{Result, Run, collected, filled, pieces, reserve};
 
 pub use joint::Shared;
-use joint::{Joint, Terms, add_lanes};
+use joint::{Common, Joint, Terms, add_lanes};
 pub(crate) use packed::Packed;
-use packed::{COMMON, WORD};
+use packed::{COMMON, CommonRows};
 use stripe::{Counts, Stripe, WIDTH};
 
 /// Rows whose stripe fits the second-level cache while each symbol takes its pick of them.
 const BLOCK: usize = 8192;
 /// The most layers that take their pick of a block while it is there.
 const TOGETHER: usize = 12;
+/// Up to this many rows, stripes stay in the cache without that.
+const SHORT: usize = 1024;
 
 /// Compares each of `rows` with each of `columns`, and writes `figure` of it into a matrix.
 /// Symbols must not be negative.
@@ -61,27 +63,37 @@ impl Comparison<'_> {
         let stripes = run.map(partners.chunks(WIDTH), stripe)?;
         let rows = self.sequences.first().map_or(0, |sequence| sequence.len());
         let terms = Terms::new(rows);
-        // Short stripes stay in the cache anyway.
-        let together = (self.layers.len() / (2 * run.threads())).min(rows / 512).clamp(1, TOGETHER);
+        let together = (self.layers.len() / (2 * run.threads())).clamp(1, TOGETHER);
         let kept = run.map(pieces(0..self.layers.len(), together), |group| {
             let needs = |a: usize| (&self.layers[a], &stripes[..wanted(a).div_ceil(WIDTH)]);
             let needs = Vec::from_iter(group.clone().map(needs));
-            let common = dispatch!(run.level, simd => count_common(simd, &needs, run))?;
-            run.map(group.zip(common), |(a, common)| {
+            let counted = (rows > SHORT)
+                .then(|| dispatch!(run.level, simd => count_common(simd, &needs, run)));
+            let counted = counted.transpose()?;
+            let compare = |(member, a): (usize, usize)| {
+                let mut listed = CommonRows::new(rows.min(SHORT).next_multiple_of(64));
+                if counted.is_none() {
+                    let layer = &self.layers[a];
+                    dispatch!(run.level, simd => listed.find(simd, layer, 0..layer.codes.len()));
+                }
                 let mut joint = Joint::new(self.sequences[a], &self.layers[a], &terms)?;
                 let mut shared = Vec::new();
                 reserve(&mut shared, wanted(a))?;
-                for ((stripe, common), partners) in
-                    stripes.iter().zip(&common).zip(partners[..wanted(a)].chunks(WIDTH))
-                {
+                for (number, partners) in partners[..wanted(a)].chunks(WIDTH).enumerate() {
                     run.check()?;
+                    let stripe = &stripes[number];
+                    let common = match &counted {
+                        Some(counted) => Common::Counted(&counted[member][number]),
+                        None => Common::Listed(&listed),
+                    };
                     dispatch!(run.level, simd => {
                         joint.count(simd, stripe, common);
                         joint.share(stripe, partners, self.least_rows, &mut shared);
                     });
                 }
                 keep(a, &shared)
-            })
+            };
+            group.enumerate().map(compare).collect::<Result<Vec<_>>>()
         })?;
         Ok(kept.into_iter().flatten().collect())
     }
@@ -99,21 +111,17 @@ fn count_common<S: Simd>(
         layers.iter().map(|(_, stripes)| filled(stripes.len(), [Counts::default(); COMMON - 1]));
     let mut counts = empty.collect::<Result<Vec<_>>>()?;
     let (last, stripes) = layers[layers.len() - 1];
-    let mut sorted = vec![(vec![0; last.codes.len().min(BLOCK) + WORD], [0; COMMON]); layers.len()];
+    let mut listed = Vec::from_iter(layers.iter().map(|_| CommonRows::new(BLOCK)));
     for block in pieces(0..last.codes.len(), BLOCK) {
-        for ((layer, _), (rows, ends)) in layers.iter().zip(&mut sorted) {
-            for k in 1..layer.common {
-                ends[k] =
-                    ends[k - 1] + layer.rows_of(simd, k, block.clone(), &mut rows[ends[k - 1]..]);
-            }
+        for ((layer, _), listed) in layers.iter().zip(&mut listed) {
+            listed.find(simd, layer, block.clone());
         }
         for (number, stripe) in stripes.iter().enumerate() {
             run.check()?;
-            for (((layer, _), (rows, ends)), counts) in layers.iter().zip(&sorted).zip(&mut counts)
-            {
+            for (((layer, _), listed), counts) in layers.iter().zip(&listed).zip(&mut counts) {
                 let Some(counts) = counts.get_mut(number) else { continue };
-                for (counts, ends) in counts.iter_mut().zip(ends[..layer.common].windows(2)) {
-                    let more = stripe.count(simd, block.start, &rows[ends[0]..ends[1]]);
+                for (counts, rows) in counts.iter_mut().zip(listed.each(layer)) {
+                    let more = stripe.count(simd, block.start, rows);
                     for (counts, more) in counts.iter_mut().zip(&more) {
                         add_lanes(counts, more);
                     }

@@ -89,13 +89,7 @@ impl Packed {
     /// Writes the rows of common symbol `k` within `block`, counted from its start, to the front
     /// of `rows`. Returns how many there are. `rows` needs a word of room beyond them.
     #[inline(always)]
-    pub(crate) fn rows_of<S: Simd>(
-        &self,
-        simd: S,
-        k: usize,
-        block: Range<usize>,
-        rows: &mut [u16],
-    ) -> usize {
+    fn rows_of<S: Simd>(&self, simd: S, k: usize, block: Range<usize>, rows: &mut [u16]) -> usize {
         let (mut found, mut first) = (0, u16x8::splat(simd, 0));
         for &codes in self.codes[block].as_chunks::<WORD>().0 {
             let hits = u8x64::load_array(simd, codes).simd_eq(1 << k).to_bitmask();
@@ -110,6 +104,32 @@ impl Packed {
             found += place;
         }
         found
+    }
+}
+
+/// The rows within one block of each common symbol but the first.
+pub(super) struct CommonRows {
+    rows: Vec<u16>,
+    ends: [usize; COMMON],
+}
+
+impl CommonRows {
+    /// For blocks of up to `len` rows.
+    pub(super) fn new(len: usize) -> Self {
+        Self { rows: vec![0; len + WORD], ends: [0; COMMON] }
+    }
+
+    #[inline(always)]
+    pub(super) fn find<S: Simd>(&mut self, simd: S, layer: &Packed, block: Range<usize>) {
+        for k in 1..layer.common {
+            let start = self.ends[k - 1];
+            self.ends[k] = start + layer.rows_of(simd, k, block.clone(), &mut self.rows[start..]);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn each(&self, layer: &Packed) -> impl Iterator<Item = &[u16]> {
+        self.ends[..layer.common].windows(2).map(|ends| &self.rows[ends[0]..ends[1]])
     }
 }
 

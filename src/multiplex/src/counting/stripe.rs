@@ -118,7 +118,7 @@ fn sum<'a, S: Simd, T>(simd: S, items: &'a [T], row: impl Fn(&'a T) -> &'a Row) 
         widen(&mut counts, sixteens, 16);
     }
     let mut units = [zero; COMMON];
-    for digit in digits.into_iter().rev() {
+    for digit in digits.into_iter().rev().filter(|_| !groups.is_empty()) {
         for unit in &mut units {
             *unit += *unit;
         }
