@@ -116,3 +116,14 @@ def test_gaps_do_not_make_a_hub():
     )
     values[np.arange(rows) % 63 < 41, 0] = np.nan
     assert (vx.snapshots(values, every=63).summary["hub"] == "0").mean() <= 0.08
+
+
+@pytest.mark.parametrize("name", ["dow30_daily_1998_2013.csv", "us13_minute_2019_2020.parquet"])
+def test_real_returns_are_calibrated_too(data, name):
+    prices = vx.read(data / "markets" / name)[:, 1:11].drop_nulls().to_numpy()
+    returns, random = np.diff(np.log(prices), axis=0), np.random.default_rng(18)
+    # Rows drawn at random are steady, and stretches from different times are unrelated.
+    assert_calibrated(returns[random.integers(len(returns), size=250 * 300)].cumsum(axis=0), 250)
+    rows = random.integers(len(returns) - 63, size=(1000, 1, 10)) + np.arange(63)[:, None]
+    apart = returns[rows, np.arange(10)].reshape(-1, 10).cumsum(axis=0)
+    assert (vx.snapshots(apart, every=63).summary["p_value"] < 0.05).mean() <= 0.07

@@ -113,8 +113,12 @@ class LayerGraph(Result):
         page(drawing_of(self)).write(path, title)
 
     def _with(self, chosen: list[int] | slice | NDArray[np.intp]) -> "LayerGraph":
-        kept = (frozen(array[chosen]) for array in (self._ends, self._weights, self._tree_weights))
-        return LayerGraph(self.names, self.weight, self.directed, *kept)
+        return replace(
+            self,
+            _ends=frozen(self._ends[chosen]),
+            _weights=frozen(self._weights[chosen]),
+            _tree_weights=frozen(self._tree_weights[chosen]),
+        )
 
     def _tree(self, weights: NDArray[np.float64]) -> list[int]:
         return sorted(_core.spanning_tree(len(self.names), self._ends, weights))

@@ -56,8 +56,8 @@ def _regimes(
 ) -> NDArray[np.float64]:
     known, regimes = ~np.isnan(excess), np.full(len(excess), np.nan)
     overlap = np.diff(bounds[known]).sum() / np.diff(stretches(bounds[known])).sum()
-    figures = (column[known] for column in (excess, found["error"], found["rows"]))
-    regimes[known] = 1 + _core.regimes(*figures, overlap)  # type: ignore[call-arg]
+    errors, rows = found["error"][known], found["rows"][known]
+    regimes[known] = 1 + _core.regimes(excess[known], errors, rows, overlap)
     return regimes
 
 
@@ -101,7 +101,7 @@ def notes_on(found: Figures, names: list[str], rows_after: int) -> list[str]:
             f"Repeated values that look like a closed market or a halt were left out of "
             f"{listing(some)}. keep_stale=True keeps them."
         )
-    if short := np.count_nonzero(found["cycles"] < _ENOUGH_CYCLES):
+    if short := int((found["cycles"] < _ENOUGH_CYCLES).sum()):
         notes.append(
             f"In {counted(short, 'window')} the series share a day, week or year that repeats "
             f"fewer than {_ENOUGH_CYCLES} times. It cannot be told from dependence there, so the "

@@ -78,7 +78,7 @@ def _draw_regimes(panel: Panel, study: WindowFrames, axis: TimeAxis, limits: lis
     ends = axis.places(pl.concat([regimes["start"], regimes["end"]])).reshape(2, -1).T
     if len(shaded := ends[1::2]):
         heights = np.tile([*limits, *limits[::-1]], len(shaded))
-        style = {"fill": "toself", "fillcolor": "#f0f0ec", "line": {"width": 0}}
+        style: Style = {"fill": "toself", "fillcolor": "#f0f0ec", "line": {"width": 0}}
         panel.draw("regimes", shaded[:, [0, 0, 1, 1]].ravel(), heights, **style)
     levels = np.repeat(regimes["excess"].to_numpy()[:, None], 2, axis=1)
     panel.segments("regime", ends, levels, line={"color": GREEN, "width": 2}, legend=True)

@@ -8,6 +8,7 @@ use visiplex_runtime::{Result, Run, collected, filled};
 use visiplex_visibility::Series;
 
 use crate::dependence::order_by_content;
+use crate::stale::directions;
 use crate::{MISSING, scattered};
 
 /// The cycles that are tried, in days.
@@ -175,13 +176,7 @@ fn net_rises<'a>(
 ) -> Result<Vec<f32>> {
     let mut rises = filled(rows, 0.0)?;
     for series in series {
-        let series = series?;
-        let mut present = (0..rows).filter(|&row| series.is_present(row));
-        let mut before = present.next().unwrap_or(0);
-        for row in present {
-            rises[row] += f32::from(series.compare(row, before) as i8);
-            before = row;
-        }
+        rises.iter_mut().zip(directions(&series?)?).for_each(|(sum, way)| *sum += f32::from(way));
     }
     Ok(rises)
 }

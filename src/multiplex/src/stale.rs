@@ -9,12 +9,14 @@
 use std::ops::Range;
 
 use visiplex_runtime::{Result, Run, collected, filled, reserve};
-use visiplex_visibility::Series;
+use visiplex_visibility::{Series, Values};
 
 use crate::scattered;
 
 /// Rows that are sampled in the search for closed markets.
 const SAMPLE: usize = 256;
+/// They are taken this many in a row, which share a line of the cache.
+const RUN: usize = 4;
 /// A market is closed in at least this many of them, and in one in twenty.
 const LEAST_CLOSED: usize = 4;
 /// How far its series must agree on when to repeat, from 0 for chance to 1 for always.
@@ -42,9 +44,10 @@ impl Kept {
         let len = series[0].len() - lead;
         let is_idle =
             |series: &Series, row| !series.is_present(row) || (!keep_stale && repeats(series, row));
-        let mut idle = collected((lead..lead + len).filter(|&row| is_idle(&series[0], row)))?;
-        // Few rows outlast the first series, so the others are hardly read.
-        for series in &series[1..] {
+        // Few rows stand still in the first two series, so the others are hardly read.
+        let (first, second) = (directions(&series[0])?, directions(&series[1])?);
+        let mut idle = collected((lead..lead + len).filter(|&row| first[row] | second[row] == 0))?;
+        for series in series {
             run.check()?;
             idle.retain(|&row| is_idle(series, row));
         }
@@ -112,6 +115,21 @@ impl Kept {
     }
 }
 
+/// For each row: 1 if the series rose from the row before, -1 if it fell, and else 0.
+pub(crate) fn directions(series: &Series) -> Result<Vec<i8>> {
+    let mut directions = filled(series.len(), 0)?;
+    let later = directions.iter_mut().skip(1);
+    if let (Values::Doubles(values), None) = (&series.values, &series.masked) {
+        let steps = values.iter().zip(values.get(1..).unwrap_or_default());
+        later.zip(steps).for_each(|(out, (a, b))| *out = i8::from(b > a) - i8::from(b < a));
+    } else {
+        let known = |row: usize| series.is_present(row) && series.is_present(row + 1);
+        let steps = later.enumerate().filter(|&(row, _)| known(row));
+        steps.for_each(|(row, out)| *out = series.compare(row + 1, row) as i8);
+    }
+    Ok(directions)
+}
+
 fn repeats(series: &Series, row: usize) -> bool {
     row > 0 && series.is_present(row - 1) && series.compare(row - 1, row).is_eq()
 }
@@ -125,9 +143,11 @@ struct Sample {
 impl Sample {
     fn new(kept: &Kept, series: &[Series]) -> Result<Self> {
         let (rows, mut cells) = (kept.len.min(SAMPLE), Vec::new());
-        // One row of each stretch, at a place that cannot fall in step with the week.
-        let stretch = kept.len / rows.max(1);
-        let place = |k: usize| k * kept.len / rows + (scattered(k) * stretch as f64) as usize;
+        // One run from each stretch, at a place that cannot fall in step with the week.
+        let room = (kept.len / (SAMPLE / RUN)).saturating_sub(RUN - 1) as f64;
+        let place = |k: usize| {
+            (k - k % RUN) * kept.len / rows + (scattered(k / RUN) * room) as usize + k % RUN
+        };
         let places = Vec::from_iter((0..rows).map(place));
         reserve(&mut cells, rows * series.len())?;
         for series in series {

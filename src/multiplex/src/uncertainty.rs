@@ -121,7 +121,7 @@ fn correlation_error(sequences: &[&[i32]], run: Run) -> Result<f64> {
     const PIECE: usize = 1024;
     let rows = sequences[0].len();
     let mean = |sequence: &&[i32]| {
-        let sample = sequence.iter().step_by(rows / PIECE | 1).filter(|&&degree| degree != MISSING);
+        let sample = sequence.iter().filter(|&&degree| degree != MISSING).take(PIECE / 4);
         let (sum, count) = sample.fold((0.0, 0.0), |(sum, n), &k| (sum + k as f32, n + 1.0f32));
         sum / count.max(1.0)
     };

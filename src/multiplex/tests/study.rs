@@ -95,7 +95,7 @@ fn ordinary_ties_are_kept() {
 fn a_shared_day_counts_as_chance() {
     let (mut random, hours) = (Rng::with_seed(6), Vec::from_iter(0..2400));
     let mut value =
-        |hour: &i64| 2.0 * (*hour as f64 * std::f64::consts::TAU / 24.0).cos() + random.f64();
+        |hour: &i64| 6.0 * (*hour as f64 * std::f64::consts::TAU / 24.0 + 0.8).cos() + random.f64();
     let values = Vec::from_iter((0..5).map(|_| hours.iter().map(&mut value).collect()));
     assert!(excess(&studied(&values, None)) > 0.02);
     assert!(excess(&studied(&values, Some(&hours))).abs() < 0.005);
