@@ -118,7 +118,7 @@ def test_names_stay_text(run, tmp_path):
     [
         (["extremes", "absent.csv"], "absent.csv"),
         (["extremes", "prices.csv"], "Choose with --value."),
-        (["snapshots", "prices.csv", "--every", "1d"], "--min-rows 20"),
+        (["snapshots", "prices.csv", "--every", "1d"], "--min-rows 12"),
         (["snapshots", "prices.csv", "--kind", "tall"], "--kind"),
         (["snapshots", "prices.csv", "--colour"], "--colour"),
         (["snapshots", "prices.csv", "-o", "./prices.csv"], "is the input"),
