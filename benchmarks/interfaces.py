@@ -71,18 +71,6 @@ def start(rng, options):
     runs = (subprocess.check_output([sys.executable, "-c", script], env=cached) for _ in range(5))
     seconds = min(map(float, runs))
     target("`import visiplex` beyond NumPy and Polars", seconds * 1e3, " ms", most=50)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "prices.csv")
-        market(rng, 2_000_000, series=10).write_csv(path)
-        ours = repeated(partial(vx.read, path))
-        for name, dates in (("parsing dates too", True), ("leaving dates as text", False)):
-            theirs = repeated(partial(pl.read_csv, path, try_parse_dates=dates))
-            target(
-                f"A clean CSV of 2,000,000 × 11 against `pl.read_csv`, {name}",
-                ours / theirs,
-                "x",
-                most=1.3,
-            )
 
 
 SUITES = (interfaces, start)

@@ -199,3 +199,10 @@ def test_a_layer_by_its_place():
     assert np.array_equal(layers.edges(np.int64(1)), layers.edges("a"))
     with pytest.raises(vx.InputError, match="from -4 to 3, not 4"):
         layers.layer(4)
+
+
+def test_a_graph_of_layers_can_be_made_from_a_matrix():
+    matrix = np.array([[0, 3, np.nan], [1, 0, 2], [5, 4, 0]])
+    layers = vx.LayerGraph.from_matrix(("a", "b", "c"), "flow", matrix, True)
+    assert layers.edges.head(2).rows() == [("c", "a", 5), ("c", "b", 4)]
+    assert layers.edges.height == 5

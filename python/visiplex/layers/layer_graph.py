@@ -38,6 +38,26 @@ class LayerGraph(Result):
     _weights: NDArray[np.float64]
     _tree_weights: NDArray[np.float64]  # the same, unless gaps give some pairs more bias
 
+    @classmethod
+    def from_matrix(
+        cls,
+        names: tuple[str, ...],
+        weight: str,
+        matrix: Matrix,
+        directed: bool = False,
+        *,
+        tree_weights: Matrix | None = None,
+    ) -> "LayerGraph":
+        """A cell that is NaN is no edge."""
+        by_name, ranks = np.argsort(names).astype(np.uint32), np.arange(len(names))
+        later, earlier = np.nonzero(ranks[:, None] != ranks if directed else ranks[:, None] > ranks)
+        a, b = by_name[earlier], by_name[later]
+        order = _core.heaviest_first(matrix[a, b])
+        a, b = a[order], b[order]
+        weights = frozen(matrix[a, b])
+        in_tree = weights if tree_weights is None else frozen(tree_weights[a, b])
+        return cls(names, weight, directed, frozen(np.column_stack([a, b])), weights, in_tree)
+
     @property
     def edges(self) -> pl.DataFrame:
         """A row for each edge: a, b and weight. A directed edge runs from a to b."""
@@ -148,25 +168,6 @@ class LayerGraph(Result):
         return self.edges
 
 
-def graph_of_matrix(
-    names: tuple[str, ...],
-    weight: str,
-    matrix: Matrix,
-    *,
-    directed: bool = False,
-    tree_weights: Matrix | None = None,
-) -> LayerGraph:
-    """A cell that is NaN is no edge."""
-    by_name, ranks = np.argsort(names).astype(np.uint32), np.arange(len(names))
-    later, earlier = np.nonzero(ranks[:, None] != ranks if directed else ranks[:, None] > ranks)
-    a, b = by_name[earlier], by_name[later]
-    order = _core.heaviest_first(matrix[a, b])
-    a, b = a[order], b[order]
-    weights = frozen(matrix[a, b])
-    in_tree = weights if tree_weights is None else frozen(tree_weights[a, b])
-    return LayerGraph(names, weight, directed, frozen(np.column_stack([a, b])), weights, in_tree)
-
-
 def graph_of_pairs(
     names: list[str], pairs: NDArray[np.float64], weight: str, shown: NDArray[np.intp] | None = None
 ) -> LayerGraph:
@@ -180,7 +181,7 @@ def graph_of_pairs(
     cells = np.ix_(shown, shown)
     in_tree = None if weight == "excess" else square(tree_weights, len(names))[cells]
     kept = tuple(names[k] for k in shown)
-    return graph_of_matrix(kept, weight, matrix[cells], tree_weights=in_tree)
+    return LayerGraph.from_matrix(kept, weight, matrix[cells], tree_weights=in_tree)
 
 
 def backbone_figures(graph: LayerGraph) -> dict[str, Any]:

@@ -22,7 +22,7 @@ from visiplex.inputs.windows import Duration
 from visiplex.layers import dependence
 from visiplex.layers.checks import check_layers, constant_note, default_min_rows, too_few_rows
 from visiplex.layers.dependence import Matrix, Symbols, square
-from visiplex.layers.layer_graph import LayerGraph, drawing_of, graph_of_matrix, graph_of_pairs
+from visiplex.layers.layer_graph import LayerGraph, drawing_of, graph_of_pairs
 from visiplex.layers.study import calendar_of
 from visiplex.reader import find_column
 from visiplex.series import graph as single
@@ -146,7 +146,7 @@ class Multiplex(Result):
         if weight in ("information", "excess"):
             return graph_of_pairs(sorted(self.names), pairs, weight, self._places)
         if weight == "edge_overlap":
-            return graph_of_matrix(self.names, weight, self.pair_overlap())
+            return LayerGraph.from_matrix(self.names, weight, self.pair_overlap())
         if weight == "degree_correlation":
             matrix = dependence.correlation(self._degrees, least)
         elif weight == "transfer_entropy":
@@ -157,7 +157,7 @@ class Multiplex(Result):
             symbols = np.stack(_core.layer_bins(_by_name(self._table), bins))
             matrix = dependence.information(symbols, symbols, least)
         directed = weight == "transfer_entropy"
-        return graph_of_matrix(self.names, weight, self._as_named(matrix), directed=directed)
+        return LayerGraph.from_matrix(self.names, weight, self._as_named(matrix), directed=directed)
 
     def plot(self) -> "go.Figure":
         """The first rows of the first layers, one above another."""

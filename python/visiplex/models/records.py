@@ -6,11 +6,13 @@ import numpy as np
 import polars as pl
 
 from visiplex.base.errors import check_count
+from visiplex.base.forks import needs_polars
 from visiplex.models.arguments import Seed, check_size, generator
 
 SESSION_MINUTES = 390
 
 
+@needs_polars
 def market(stocks: int = 12, years: int = 5, *, bars: int = 78, seed: Seed = None) -> pl.DataFrame:
     """Return two-decimal prices with `bars` rows each weekday, from the year 2000.
 
@@ -45,6 +47,7 @@ def market(stocks: int = 12, years: int = 5, *, bars: int = 78, seed: Seed = Non
     return pl.DataFrame({"time": times.astype("datetime64[us]"), **prices, "crisis": crisis})
 
 
+@needs_polars
 def warming(years: int = 140, spikes: int = 8, *, seed: Seed = None) -> pl.DataFrame:
     """Return monthly temperature anomalies in °C, from 1880, that warm ever faster.
 

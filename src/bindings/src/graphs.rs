@@ -69,7 +69,7 @@ fn stretch_degrees(
         run.each(tasks, |(task, out)| {
             task.iter().try_for_each(|rows| {
                 let out = &mut out[rows.start - task[0].start..][..rows.len()];
-                let (series, rule) = (series.slice(rows.clone()), rule.within(rows.clone()));
+                let (series, rule) = (series.slice(rows.clone()), rule.within(rows.clone())?);
                 visibility::degrees(&series, &rule, direction, run, out)
             })
         })

@@ -87,7 +87,7 @@ fn fill(
             stretches.chunks(stretches_a_task).zip(out.chunks_mut(stretches_a_task * width));
         run.each(tasks, |(stretches, out)| {
             stretches.iter().zip(out.chunks_mut(width)).try_for_each(|(rows, line)| {
-                task(column, &series.slice(rows.clone()), &rule.within(rows.clone()), run, line)
+                task(column, &series.slice(rows.clone()), &rule.within(rows.clone())?, run, line)
             })
         })
     };

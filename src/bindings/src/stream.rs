@@ -8,7 +8,7 @@ use visiplex_visibility::{Series, Span, Stream, Values};
 use crate::arrays::{Samples, to_samples};
 use crate::graphs::in_column;
 use crate::options::{RuleOptions, effort};
-use crate::pool::compute;
+use crate::pool::{compute, raise};
 
 /// The streams of several series that share their rows.
 #[pyclass(module = "visiplex._core")]
@@ -22,7 +22,7 @@ struct Streams {
 impl Streams {
     #[new]
     fn new(rule: RuleOptions<'_>, series: usize) -> PyResult<Self> {
-        let rule = rule.rule()?.within(0..0);
+        let rule = rule.rule()?.within(0..0).map_err(raise)?;
         let streams = (0..series).map(|_| Stream::new(rule.clone())).collect();
         Ok(Self { streams, effort: effort(&rule, 1) })
     }
@@ -38,7 +38,7 @@ impl Streams {
         let resume = |(samples, summary): &(Samples, Bound<PyBytes>)| {
             let (view, summary) = (samples.view()?, summary.as_bytes());
             compute(py, view.rows(), |_| {
-                Stream::resume(rule.within(0..view.rows()), &view.series(0)?, summary)
+                Stream::resume(rule.within(0..view.rows())?, &view.series(0)?, summary)
             })
         };
         let streams = saved.iter().map(resume).collect::<PyResult<_>>()?;

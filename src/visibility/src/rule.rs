@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use visiplex_runtime::{Result, collected};
+
 /// What blocks the sight between two samples.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
@@ -72,15 +74,15 @@ impl Rule<'_> {
     }
 
     /// The same rule for a stretch of the rows, counted from its start.
-    pub fn within(&self, rows: Range<usize>) -> Rule<'static> {
+    pub fn within(&self, rows: Range<usize>) -> Result<Rule<'static>> {
         let span = match &self.span {
             Span::Any => Span::Any,
             Span::Rows(most) => Span::Rows(*most),
             Span::Since(earliest) => Span::Since(
-                earliest[rows.clone()].iter().map(|row| row - rows.start as i64).collect(),
+                collected(earliest[rows.clone()].iter().map(|row| row - rows.start as i64))?.into(),
             ),
         };
-        Rule { kind: self.kind, penetrable: self.penetrable, span }
+        Ok(Rule { kind: self.kind, penetrable: self.penetrable, span })
     }
 
     /// Whether this is the graph of this kind with no option.

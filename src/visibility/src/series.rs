@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use visiplex_runtime::{Error, Result, collected, filled};
+use visiplex_runtime::{Error, Result, Run, collected, filled};
 
 pub(crate) use crate::clock::Clock;
 use crate::lattice::Lattice;
@@ -246,10 +246,10 @@ impl Series<'_> {
 
     /// Small numbers in the same order as the values, which are integers:
     /// they have the same horizontal graph.
-    pub(crate) fn ranked(&self) -> Result<Vec<f64>> {
+    pub(crate) fn ranked(&self, run: Run) -> Result<Vec<f64>> {
         let present = (0..self.len()).filter(|&row| self.is_present(row));
         let mut sorted = collected(present.filter_map(|row| Some((self.whole(row)?, row))))?;
-        sorted.sort_unstable_by_key(|&(value, _)| value);
+        sort(&mut sorted, run)?;
         let mut ranks = filled(self.len(), f64::NAN)?;
         for (rank, equal) in sorted.chunk_by(|a, b| a.0 == b.0).enumerate() {
             equal.iter().for_each(|&(_, row)| ranks[row] = rank as f64);
@@ -276,6 +276,16 @@ impl Series<'_> {
             )))
         })
     }
+}
+
+/// Sorts by value. A long sort is split at its median first, so that it can be stopped.
+fn sort(rows: &mut [(i64, usize)], run: Run) -> Result<()> {
+    if rows.len() <= 1 << 20 {
+        rows.sort_unstable_by_key(|&(value, _)| value);
+        return Ok(());
+    }
+    let (low, _, high) = rows.select_nth_unstable_by_key(rows.len() / 2, |&(value, _)| value);
+    run.both(|| sort(low, run), || sort(high, run)).map(drop)
 }
 
 /// `b - a` with no overflow, rounded once.

@@ -73,7 +73,7 @@ pub(crate) fn solve<T: Send>(
         })
     })?;
     if blocks.iter().any(Option::is_none) {
-        return solve(&Values::Doubles(series.ranked()?.into()).into(), slots, run, finish);
+        return solve(&Values::Doubles(series.ranked(run)?.into()).into(), slots, run, finish);
     }
     if several {
         Stack::link_between(&collected(blocks.into_iter().flatten())?)

@@ -31,7 +31,7 @@ impl Transform {
         // Arithmetic would blur a lattice that 32-bit floats only just resolve.
         let restored = || if series.is_whole() { heights(series) } else { series.restored(run) };
         let values = match self {
-            Self::Identity => return Ok((series.slice(rows.clone()), rule.within(rows))),
+            Self::Identity => return Ok((series.slice(rows.clone()), rule.within(rows)?)),
             Self::Means(size) => return block_means(&restored()?, size, &series.clock, rule),
             Self::Negative => collected(restored()?.into_iter().map(|value| -value))?,
             Self::Steps => {
@@ -44,7 +44,7 @@ impl Transform {
                 collected(values[rows.clone()].iter().map(step))?
             }
         };
-        Ok((at_times(values, series.clock.slice(rows.clone())), rule.within(rows)))
+        Ok((at_times(values, series.clock.slice(rows.clone())), rule.within(rows)?))
     }
 }
 

@@ -143,7 +143,7 @@ impl Preparation {
     fn measure(&mut self, series: &Series, run: Run) -> Result<Conversion> {
         let mut conversion = self.conversion;
         if conversion.ranked {
-            self.heights = series.ranked()?;
+            self.heights = series.ranked(run)?;
             return Ok(conversion);
         }
         let sizes = match self.borrowable(series) {
