@@ -53,7 +53,7 @@ class Result:
             fmt_str_lengths=60,
             tbl_cols=-1,
             tbl_rows=20,
-            tbl_width_chars=160,
+            tbl_width_chars=-1,
             tbl_hide_dataframe_shape=True,
             tbl_hide_column_data_types=True,
             tbl_formatting="NOTHING",

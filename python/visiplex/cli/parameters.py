@@ -41,7 +41,9 @@ class _Command(click.Command):
 def as_command(function: Callable[..., None], example: str) -> click.Command:
     """A parameter whose type is a dataclass stands for all the fields of that class."""
     own = dict(inspect.signature(function).parameters)
-    bundles = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
+    bundles: dict[str, Any] = {
+        name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)
+    }
     fields = {name: inspect.signature(bundle).parameters for name, bundle in bundles.items()}
     parameters = [p for name, p in own.items() if name not in bundles]
     parameters += [p for some in fields.values() for p in some.values()]

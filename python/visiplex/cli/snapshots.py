@@ -13,8 +13,6 @@ from visiplex.cli.parameters import Option
 from visiplex.cli.terminal import say
 
 EXAMPLE = "visiplex snapshots prices.csv --every 1mo -o report.html"
-# A terminal has no room for these. A pipe or a file gets them.
-_DETAILS = ("stale", "smoothed", "hub_degree")
 
 
 def snapshots(
@@ -69,5 +67,5 @@ def snapshots(
             executor=executor,
         )
     say([*result.verdict, result._headline().splitlines()[-1], *result.notes])
-    brief = result.summary.drop(_DETAILS) if table == "summary" else None
+    brief = result._preview() if table == "summary" else None
     deliver(getattr(result, table), output, result, brief)

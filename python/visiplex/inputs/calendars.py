@@ -17,7 +17,7 @@ def dates_of(times: NDArray[Any]) -> tuple[pl.Series, bool]:
     dates = _real_dates(times) if modelled else times.astype(times.dtype.newbyteorder("="))
     if dates.dtype.kind == "M" and (dates == (days := dates.astype("M8[D]"))).all():
         dates = days
-    steps = np.unique(np.diff(times)) if modelled else ()
+    steps = np.unique(np.diff(times)).tolist() if modelled else []
     # Months and years are counted as such, whatever their length in days.
     return pl.Series(as_times(dates)), len(steps) == 1 and 0 <= steps[0].days < 28
 
@@ -33,4 +33,5 @@ def _real_dates(times: NDArray[Any]) -> NDArray[np.datetime64]:
     start, end = month.astype("M8[us]"), (month + 1).astype("M8[us]")
     dates = start + (days - 1) * _DAY + seconds.astype("m8[s]")
     last_day, sharing = end - _DAY, np.maximum(lengths - (end - start) // _DAY, 0) + 1
-    return np.where(dates > last_day, last_day + (dates - last_day) // sharing, dates)
+    squeezed = last_day + (dates - last_day) // sharing
+    return np.asarray(np.where(dates > last_day, squeezed, dates))

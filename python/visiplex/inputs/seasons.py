@@ -55,7 +55,7 @@ def ticks_a_day(times: pl.Series) -> float:
 def _elapsed(times: pl.Series, monthly: bool) -> NDArray[np.float64]:
     if monthly:
         return np.asarray(12.0 * times.dt.year().to_numpy() + times.dt.month().to_numpy())
-    return ticks_of(times) / ticks_a_day(times)
+    return np.asarray(ticks_of(times) / ticks_a_day(times))
 
 
 def _floats(values: pl.DataFrame) -> list[NDArray[np.float64]]:

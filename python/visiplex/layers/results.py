@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from visiplex.base.errors import InputError, check_choice
 from visiplex.base.results import Result, counted
+from visiplex.inputs.grids import with_coordinates
 from visiplex.inputs.parts import Parts
 from visiplex.inputs.schedule import in_zone
 from visiplex.inputs.times import Spacing, is_dated
@@ -71,6 +72,7 @@ class Snapshots(Result):
     _errors: NDArray[np.float64]
     _drivers: NDArray[np.float64]
     _pairs: NDArray[np.float64] | Recipe
+    _coordinates: pl.DataFrame | None
 
     @cached_property
     def regimes(self) -> pl.DataFrame:
@@ -84,7 +86,8 @@ class Snapshots(Result):
     def drivers(self) -> pl.DataFrame:
         """A row for each window and series: start, series, and its mean excess with the others."""
         kept = np.flatnonzero(self._varying)
-        return self._by_window({"series": kept}, {"excess": self._drivers[:, kept]})
+        frame = self._by_window({"series": kept}, {"excess": self._drivers[:, kept]})
+        return with_coordinates(frame, self._coordinates)
 
     @cached_property
     def pairs(self) -> pl.DataFrame:
@@ -196,7 +199,7 @@ class Snapshots(Result):
         )
 
     def _preview(self) -> pl.DataFrame:
-        return self.summary
+        return self.summary.drop("stale", "smoothed", "hub_degree")
 
 
 def _moment(when: Any, like: pl.Series) -> Any:

@@ -133,6 +133,7 @@ def snapshots(
         _errors=frozen(found["error"]),
         _drivers=frozen(found["drivers"]),
         _pairs=frozen(found["pairs"]) if few else Recipe(parts, windows.bounds, again),
+        _coordinates=about.coordinates,
     )
 
 

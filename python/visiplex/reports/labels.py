@@ -91,6 +91,7 @@ def label_points(
         marker={"size": sizes[shown].round(1).tolist(), "opacity": 0},
         text=[plain(texts[point]) for point in shown],
         textposition=sides,
+        cliponaxis=False,  # In a narrower figure, a label may reach past its panel.
         textfont={"size": _FONT_SIZE, "color": INK, "shadow": _HALO},
     )
 

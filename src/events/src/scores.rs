@@ -19,6 +19,10 @@ pub fn allow_for_flat_tops(peaks: &Peaks, scores: &mut [i32]) {
 /// A peak beside an end or a long gap has lost one side of its view. It is scored as if that side
 /// mirrored the other. Peaks that score under `least` even when doubled are left alone.
 pub fn allow_for_edges(peaks: &Peaks, scores: &mut [i32], least: i32, run: Run) -> Result<()> {
+    // In so short a record no peak has its whole view, so none is at a disadvantage.
+    if peaks.heights.len() <= 2 * NEAR_EDGE {
+        return Ok(());
+    }
     for stretch in peaks.timeline.stretches() {
         run.check()?;
         let inner = stretch.start + NEAR_EDGE.min(stretch.len() / 2)

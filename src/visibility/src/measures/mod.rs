@@ -29,7 +29,7 @@ const MEASURES: &[Measure] = &[
     Measure("degree_entropy", |graph| Ok(graph.distribution.entropy())),
     Measure("tail_slope", |graph| Ok(graph.distribution.tail_slope())),
     Measure("irreversibility", |graph| graph.irreversibility()),
-    Measure("clustering", |graph| triangles::mean_clustering(graph)),
+    Measure("clustering", triangles::mean_clustering),
     Measure("assortativity", |graph| Ok(graph.assortativity())),
     Measure("motif_none", |graph| Ok(graph.motifs()[0])),
     Measure("motif_02", |graph| Ok(graph.motifs()[1])),
@@ -46,8 +46,8 @@ const MEASURES: &[Measure] = &[
     Measure("power_law_exponent", |graph| Ok(graph.distribution.power_law_exponent())),
     // The exponent of fractional Brownian motion is 3 - 2H (Lacasa et al., 2009).
     Measure("hurst", |graph| Ok((3.0 - graph.distribution.power_law_exponent()) / 2.0)),
-    Measure("mean_path_length", |graph| paths::mean_path_length(graph)),
-    Measure("graph_index_complexity", |graph| spectrum::graph_index_complexity(graph)),
+    Measure("mean_path_length", paths::mean_path_length),
+    Measure("graph_index_complexity", spectrum::graph_index_complexity),
     Measure("mean_weighted_degree", |graph| graph.mean_weighted_degree()),
 ];
 
