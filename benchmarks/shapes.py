@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from scipy.signal import lfilter
 
 import visiplex as vx
 
@@ -37,7 +36,7 @@ SHAPES = {
     # These played no part in tuning.
     "ramp": lambda rng, n: rng.random() - 0.1 * np.arange(n),
     "random steps": lambda rng, n: rng.normal(size=n)[np.cumsum(rng.random(n) < 0.002)],
-    "red noise": lambda rng, n: lfilter([1], [1, -0.95], rng.normal(size=n)),
+    "red noise": lambda rng, n: vx.models.ar1(n, phi=0.95, seed=rng),
     "returns": lambda rng, n: rng.normal(size=n) * np.exp(SHAPES["red noise"](rng, n) / 5),
     "counts": lambda rng, n: rng.poisson(3, n) * 1.0,
     "seasons": lambda rng, n: (9 * np.sin(np.arange(n) / 58.13) + 3 * rng.normal(size=n)).round(1),

@@ -72,19 +72,8 @@ pub(crate) fn hub(edges: &[Edge]) -> Option<(usize, usize)> {
 pub fn heaviest_first(weights: &[f64], run: Run) -> Result<Vec<usize>> {
     let known = weights.iter().copied().zip(0..).filter(|(weight, _)| !weight.is_nan());
     let mut keys = collected(known)?;
-    sort(&mut keys, run)?;
-    collected(keys.into_iter().map(|(_, place)| place))
-}
-
-/// Sorts by halves, so that it can be stopped.
-fn sort(keys: &mut [(f64, usize)], run: Run) -> Result<()> {
-    let order = |a: &(f64, usize), b: &(f64, usize)| {
+    run.sort_by(&mut keys, &|a, b| {
         b.0.partial_cmp(&a.0).unwrap_or(Ordering::Equal).then(a.1.cmp(&b.1))
-    };
-    if keys.len() <= 1 << 20 {
-        keys.sort_unstable_by(order);
-        return Ok(());
-    }
-    let (heavy, _, light) = keys.select_nth_unstable_by(keys.len() / 2, order);
-    run.both(|| sort(heavy, run), || sort(light, run)).map(drop)
+    })?;
+    collected(keys.into_iter().map(|(_, place)| place))
 }

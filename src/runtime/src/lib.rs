@@ -111,6 +111,20 @@ impl<'a> Run<'a> {
         Ok((a?, b?))
     }
 
+    /// An unstable sort. A long one is split at its median first, so that it can be stopped.
+    pub fn sort_by<T: Send>(
+        self,
+        items: &mut [T],
+        order: &(impl Fn(&T, &T) -> std::cmp::Ordering + Sync),
+    ) -> Result<()> {
+        if items.len() <= 1 << 20 {
+            items.sort_unstable_by(order);
+            return Ok(());
+        }
+        let (low, _, high) = items.select_nth_unstable_by(items.len() / 2, order);
+        self.both(|| self.sort_by(low, order), || self.sort_by(high, order)).map(drop)
+    }
+
     /// Like [`Self::map`], for a task that returns nothing.
     pub fn each<T: Send>(
         self,

@@ -249,7 +249,7 @@ impl Series<'_> {
     pub(crate) fn ranked(&self, run: Run) -> Result<Vec<f64>> {
         let present = (0..self.len()).filter(|&row| self.is_present(row));
         let mut sorted = collected(present.filter_map(|row| Some((self.whole(row)?, row))))?;
-        sort(&mut sorted, run)?;
+        run.sort_by(&mut sorted, &|a, b| a.0.cmp(&b.0))?;
         let mut ranks = filled(self.len(), f64::NAN)?;
         for (rank, equal) in sorted.chunk_by(|a, b| a.0 == b.0).enumerate() {
             equal.iter().for_each(|&(_, row)| ranks[row] = rank as f64);
@@ -276,16 +276,6 @@ impl Series<'_> {
             )))
         })
     }
-}
-
-/// Sorts by value. A long sort is split at its median first, so that it can be stopped.
-fn sort(rows: &mut [(i64, usize)], run: Run) -> Result<()> {
-    if rows.len() <= 1 << 20 {
-        rows.sort_unstable_by_key(|&(value, _)| value);
-        return Ok(());
-    }
-    let (low, _, high) = rows.select_nth_unstable_by_key(rows.len() / 2, |&(value, _)| value);
-    run.both(|| sort(low, run), || sort(high, run)).map(drop)
 }
 
 /// `b - a` with no overflow, rounded once.
