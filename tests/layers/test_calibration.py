@@ -91,6 +91,14 @@ def test_a_planted_crisis_is_found_to_within_a_window():
     assert found >= 36
 
 
+def test_a_short_crisis_among_calm_windows_is_one_regime():
+    correlation, found = np.repeat([0.1, 0.7, 0.1], [6000, 2000, 8000])[:, None], 0
+    for seed in range(20):
+        values = steps(np.random.default_rng(seed), 16_000, 8, correlation).cumsum(axis=0)
+        found += vx.snapshots(values, every=1000).regimes["windows"].to_list() == [6, 2, 8]
+    assert found >= 18
+
+
 def test_a_regime_of_the_dow_starts_with_the_financial_crisis(data):
     regimes = vx.snapshots(data / "markets/dow30_daily_1998_2013.csv").regimes
     assert regimes.columns == ["regime", "start", "end", "windows", "excess"]

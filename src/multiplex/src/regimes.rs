@@ -59,10 +59,13 @@ pub fn regimes(
 /// share no rows.
 fn variances(levels: &[f64], errors: &[f64], rows: &[f64], apart: usize) -> Result<Vec<f64>> {
     // An error rises and falls with its own window's luck, so the neighbours' median stands in.
+    // Luck does not triple it, so far smaller ones belong to a calmer regime and are passed over.
     let smoothed = |k: usize| {
         let near =
             (k % apart).max(k.saturating_sub(2 * apart))..levels.len().min(k + 2 * apart + 1);
-        let mut near = Vec::from_iter(near.step_by(apart).map(|k| errors[k].powi(2) * rows[k]));
+        let variance = |k: usize| errors[k].powi(2) * rows[k];
+        let mut near = Vec::from_iter(near.step_by(apart).map(variance));
+        near.retain(|other| (9.0 * other).total_cmp(&variance(k)).is_ge());
         (median(&mut near) / rows[k]).max(1e-18)
     };
     let mut variances = collected((0..levels.len()).map(smoothed))?;
