@@ -8,6 +8,8 @@ import pytest
 
 import visiplex as vx
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parents[1] / "examples" / "features"
 
 

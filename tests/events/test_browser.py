@@ -2,9 +2,12 @@ from datetime import datetime
 from itertools import combinations
 
 import polars as pl
+import pytest
 
 import visiplex as vx
 from pictures import drawn
+
+pytestmark = pytest.mark.slow
 
 
 def test_names_stay_text_among_extremes(show, walks, markup):

@@ -2,9 +2,12 @@ from datetime import date
 
 import numpy as np
 import polars as pl
+import pytest
 
 import visiplex as vx
 from pictures import drawn
+
+pytestmark = pytest.mark.slow
 
 
 def test_choosing_a_window_changes_the_tree_and_the_matrix(show, walks):

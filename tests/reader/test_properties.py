@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 from visiplex.base.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 SPELLINGS = ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y", "%d %b %Y", "%B %d, %Y", "%Y/%m/%d %H:%M"]
 # Magnitudes far from each fill code, in hundredths.
 CENTS = st.integers(-9000, 9000) | st.integers(110_000, 900_000)

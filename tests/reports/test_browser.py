@@ -1,5 +1,9 @@
+import pytest
+
 import visiplex as vx
 from pictures import drawn
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_other_pages_draw(show, walks, markup):
