@@ -3,6 +3,19 @@
 import numpy as np
 import polars as pl
 
+import visiplex as vx
+
+# Zoned prices with filled weekends and a late start.
+WIDE = (
+    vx.models.market(stocks=5, years=3, bars=1, seed=0)
+    .drop("crisis")
+    .with_columns(pl.col("time").dt.cast_time_unit("ns").dt.replace_time_zone("America/New_York"))
+    .upsample("time", every="1d")
+    .fill_null(strategy="forward")
+    .with_columns(pl.when(pl.col("time").dt.year() > 2000).then("SIM03"))
+)
+LONG = WIDE.unpivot(index="time", variable_name="ticker", value_name="close").drop_nulls()
+
 
 def steps(random, rows, series, correlation):
     """Steps that share one factor. `correlation` may differ by row or by series."""

@@ -12,17 +12,9 @@ import pytest
 from distributed import Client, LocalCluster
 
 import visiplex as vx
+from markets import LONG, WIDE
 from visiplex.inputs import parts
 
-WIDE = (
-    vx.models.market(stocks=5, years=3, bars=1, seed=0)
-    .drop("crisis")
-    .with_columns(pl.col("time").dt.cast_time_unit("ns").dt.replace_time_zone("America/New_York"))
-    .upsample("time", every="1d")
-    .fill_null(strategy="forward")
-    .with_columns(pl.when(pl.col("time").dt.year() > 2000).then("SIM03"))
-)
-LONG = WIDE.unpivot(index="time", variable_name="ticker", value_name="close").drop_nulls()
 OPTIONS = {"every": "1mo", "period": "1q", "kind": "natural", "measures": ["backbone"]}
 EXPECTED = vx.snapshots(WIDE, **OPTIONS)
 

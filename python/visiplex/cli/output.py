@@ -34,11 +34,11 @@ def is_picture(output: Path | None) -> bool:
     return output is not None and output.suffix.lower() not in TABLES
 
 
-def check_target(output: Path | None, inputs: Sequence[str], pages: bool = True) -> None:
+def check_target(output: Path | None, inputs: Sequence[str]) -> None:
     """Refuse an output that cannot be right, before any work is done."""
     if output is None:
         return
-    endings = (*TABLES, ".html", *IMAGES) if pages else TABLES
+    endings = (*TABLES, ".html", *IMAGES)
     if output.suffix.lower() not in endings:
         raise InputError(f"-o must end in one of {', '.join(endings)}, and {output} does not.")
     if output.suffix.lower() in IMAGES:

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from visiplex.base.errors import InputError
 from visiplex.events.options import EventOptions
-from visiplex.inputs.seasons import DAYS_A_YEAR, SECONDS_A_DAY, ticks_a_day
-from visiplex.inputs.times import is_dated, ticks_of
+from visiplex.inputs.seasons import DAYS_A_YEAR
+from visiplex.inputs.times import SECONDS_A_DAY, is_dated, ticks_a_day, ticks_of
 from visiplex.inputs.windows import windows_of
 
 CalendarFields: TypeAlias = tuple[float | None, list[float], list[int], list[int]]

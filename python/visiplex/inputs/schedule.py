@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex.inputs.times import TICKS_A_SECOND, from_wall_clock
+from visiplex.inputs.times import from_wall_clock, ticks_a_day
 
 _NEAR_ROWS = 8
 _NO_GAP = np.iinfo(np.int64).max
@@ -15,10 +15,6 @@ _NO_GAP = np.iinfo(np.int64).max
 
 def ticks(times: pl.Series) -> NDArray[np.int64]:
     return times.to_physical().to_numpy().astype(np.int64, copy=False)
-
-
-def ticks_a_day(times: pl.Series) -> float:
-    return 86_400 * TICKS_A_SECOND[times.dtype.time_unit] if times.dtype != pl.Date else 1  # type: ignore[attr-defined]
 
 
 def wall_clock(times: pl.Series) -> pl.Series:

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 
 from visiplex import _core
 from visiplex.base.errors import InputError
-from visiplex.inputs.times import TICKS_A_SECOND, Spacing, is_dated, ticks_of
+from visiplex.inputs.times import Spacing, is_dated, ticks_a_day, ticks_of
 
 DAYS_A_YEAR = 365.2425
-SECONDS_A_DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -43,13 +42,6 @@ def fit_seasons(values: pl.DataFrame, times: pl.Series | None, spacing: Spacing)
     has_hours = not monthly and len(times) > 1 and np.median(np.diff(elapsed)) < 0.75
     cycles = [12.0] if monthly else [DAYS_A_YEAR] + [1.0] * bool(has_hours)
     return Seasons(monthly, cycles, _core.fit_cycles(_floats(values), elapsed, cycles))
-
-
-def ticks_a_day(times: pl.Series) -> float:
-    """For dates, durations and times of day."""
-    if times.dtype == pl.Date:
-        return 1.0
-    return SECONDS_A_DAY * TICKS_A_SECOND[getattr(times.dtype, "time_unit", "ns")]
 
 
 def _elapsed(times: pl.Series, monthly: bool) -> NDArray[np.float64]:

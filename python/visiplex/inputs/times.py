@@ -20,6 +20,7 @@ SPACINGS = (None, "rows", "time", "months")
 Times: TypeAlias = pl.Series | NDArray[Any]
 """Plain numbers stay in NumPy, which is quicker on short series and works after a fork."""
 
+SECONDS_A_DAY = 86_400
 TICKS_A_SECOND = {"ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
@@ -111,6 +112,13 @@ def from_wall_clock(wall: pl.Series, zone: str | None) -> pl.Series:
     return exact.fill_null(later)
 
 
+def ticks_a_day(times: pl.Series) -> float:
+    """For dates, durations and times of day."""
+    if times.dtype == pl.Date:
+        return 1.0
+    return SECONDS_A_DAY * TICKS_A_SECOND[getattr(times.dtype, "time_unit", "ns")]
+
+
 def ticks_of(times: Times) -> NDArray[Any]:
     """Times as int64, or as float64 if they have fractions."""
     if isinstance(times, pl.Series):
@@ -177,7 +185,7 @@ def clock_of(
                 f"spacing='months' needs one row a month, but {times[row]} is a second."
             )
         return Clock("months", months)
-    day = 1 if times.dtype == pl.Date else 86_400 * int(unit)
+    day = int(ticks_a_day(times))
     return _by_months(clock, times, firsts) if may_be_monthly(ticks, day, firsts) else clock
 
 

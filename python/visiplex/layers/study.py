@@ -12,9 +12,9 @@ from visiplex.base import limits
 from visiplex.base.errors import InputError
 from visiplex.base.executors import LEAST_TASKS, run_tasks
 from visiplex.inputs.parts import InMemory, Part, Parts, batches
-from visiplex.inputs.schedule import ticks, ticks_a_day, wall_clock
+from visiplex.inputs.schedule import ticks, wall_clock
 from visiplex.inputs.table import Table, kernel_columns
-from visiplex.inputs.times import is_dated
+from visiplex.inputs.times import is_dated, ticks_a_day
 from visiplex.layers.layer_graph import BACKBONE, backbone_figures, graph_of_pairs
 from visiplex.series.rule import Kind
 
