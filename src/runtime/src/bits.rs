@@ -1,10 +1,13 @@
 //! From masks to bits, and from bits to their positions.
 
-use fearless_simd::{mask64x8, prelude::*, u8x16, u32x8, u64x2};
+use fearless_simd::{f64x8, mask64x8, prelude::*, u8x16, u32x8, u64x2};
 
 /// A bit for each lane.
 #[inline(always)]
 pub fn mask_bits<S: Simd>(simd: S, mask: mask64x8<S>) -> u8 {
+    if size_of::<S::f64s>() == size_of::<f64x8<S>>() {
+        return mask.to_bitmask() as u8;
+    }
     // Given a shift instead, the compiler would join the halves by slow shuffles.
     static HIGH: [u8; 16] = *b"\x00\x10\x20\x30\x40\x50\x60\x70\x80\x90\xa0\xb0\xc0\xd0\xe0\xf0";
     let (low, high) = simd.split_mask64x8(mask);
@@ -21,7 +24,7 @@ pub fn count_ones(bytes: &[u8]) -> usize {
 
 /// The positions of the set bits, lowest first.
 #[inline(always)]
-pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+pub fn ones(mut bits: u64) -> impl ExactSizeIterator<Item = usize> + Clone {
     // A known length lets a vector reserve once.
     (0..bits.count_ones()).map(move |_| {
         let position = bits.trailing_zeros() as usize;

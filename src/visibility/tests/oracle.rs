@@ -198,6 +198,49 @@ fn kernels_agree_where_rounding_blurs_the_series() {
     }
 }
 
+/// Floats with few running maxima, over a level baseline or a tilted one.
+fn restless(rng: &mut Rng, shape: usize, len: usize) -> Vec<f64> {
+    let (offset, tilt) =
+        ([0.0, 0.0, 1e9, 1e14][rng.usize(0..4)], [0.0, 0.3, -40.0][rng.usize(0..3)]);
+    let (gaps, mut level) = ([0.0, 0.0, 0.3][rng.usize(0..3)], 0.0);
+    let mut value = |t: f64| {
+        let noise = rng.f64() - 0.5;
+        level = if rng.u16(0..300) == 0 { noise } else { level };
+        let value = match shape {
+            0 => noise,
+            1 => noise / (rng.f64() + 1e-9),
+            2 => level,
+            3 => noise + if rng.u16(0..3000) == 0 { 1e20 } else { 0.0 },
+            4 => (t / 30.0).sin() + noise / 3.0,
+            _ => f64::from(rng.u8(0..3)) * 0.1,
+        };
+        let value = if rng.f64() < gaps { f64::NAN } else { offset + tilt * t + value };
+        // The first two samples keep the rest off any lattice.
+        if t < 2.0 { noise } else { value }
+    };
+    (0..len).map(|row| value(row as f64)).collect()
+}
+
+#[test]
+fn running_maxima_agree_with_the_sweep_across_blocks() {
+    let mut rng = Rng::with_seed(9);
+    for round in 0..36 {
+        let len = rng.usize(17..[300, 5000, 9000][round / 6 % 3]);
+        let mut series = Series::from(Values::Doubles(restless(&mut rng, round % 6, len).into()));
+        let (axis, mut now) = (rng.u8(0..4), 0.0);
+        let times = (0..len).map(|_| {
+            now += 1e-3 + rng.f64();
+            now
+        });
+        match axis {
+            0 => series.clock = Clock::Ticks(times.map(|time| (1e4 * time) as i64).collect()),
+            1 => series.clock = Clock::Real(times.collect()),
+            _ => {}
+        }
+        naive::check_kernels_agree(&series, Kind::Natural);
+    }
+}
+
 #[test]
 fn a_hidden_sample_blocks_too() {
     let values = blurred(&mut Rng::with_seed(8), 0, 3000);

@@ -15,7 +15,7 @@ use super::near::{self, NEAR};
 use super::pairs::{Batch, WORD};
 use super::samples::Samples;
 use super::selection::GROUP;
-use super::{BLOCK, EARLY, LATE, Task, lists};
+use super::{BLOCK, EARLY, LATE, Task, lists, maxima};
 use crate::prepared::{Axis, LEAF, load};
 
 /// The buffers of a thread.
@@ -26,6 +26,7 @@ pub(super) struct Scratch {
     pub shortlists: [Shortlist; 2],
     /// The short edges from each row of the block to later ones.
     pub near: Vec<u16>,
+    pub maxima: Option<Box<maxima::Room>>,
     /// For each solved stretch: its bounding line, and its intercept under the slope of the whole
     /// block. The stretch's own slope fits a walk better, and the block's fits noise.
     stretches: Vec<(BoundingLine, f64)>,
@@ -39,9 +40,9 @@ impl Scratch {
         if samples <= 4 * BLOCK { OWN.with_borrow_mut(task) } else { task(&mut Self::default()) }
     }
 
-    /// Solves a block, with times measured from row `origin`.
+    /// Loads a block, with times measured from row `origin`, and counts its short edges.
     #[inline(always)]
-    pub(super) fn solve<S: Simd>(
+    pub(super) fn look_near<S: Simd>(
         &mut self,
         simd: S,
         task: &Task,
@@ -63,6 +64,13 @@ impl Scratch {
             _ => near::look::<S, false>(simd, &mut self.samples, &mut self.near),
         }
         near::count(simd, task.increments, &mut self.near, &mut self.samples.degrees);
+        Ok(())
+    }
+
+    /// Finds the long edges among the `rows` that were loaded.
+    #[inline(always)]
+    pub(super) fn join_all<S: Simd>(&mut self, simd: S, task: &Task, rows: usize) -> Result<()> {
+        let len = rows.next_multiple_of(NEAR);
         if len == NEAR || self.is_concave(simd, len) {
             return Ok(());
         }

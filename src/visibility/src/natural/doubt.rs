@@ -9,10 +9,11 @@ use std::ops::Range;
 use std::sync::atomic::Ordering;
 
 use fearless_simd::{f64x8, prelude::*};
-use visiplex_runtime::{Error, Result};
+use visiplex_runtime::{Error, Result, vectorized};
 
 use super::Task;
 use super::hull::Outline;
+use super::line::higher;
 use super::samples::Samples;
 use crate::predicate::{SLACK, clearance, sees_past};
 use crate::prepared::{Axis, LEAF, Prepared, ROUNDING, load};
@@ -93,7 +94,30 @@ impl Doubt {
     #[inline(always)]
     pub(super) fn slope(self) -> f64 {
         let [high, low] = self.extremes;
-        24.0 * self.nearness * self.link(high.max(low).max(0.0), (high + low).max(0.0))
+        24.0 * self.nearness * self.link(self.magnitude(), (high + low).max(0.0))
+    }
+
+    /// The same, if edges may also start at these rows.
+    #[inline(always)]
+    pub(super) fn with_steps_after(self, prepared: &Prepared, rows: &[u32]) -> Self {
+        if self.nearness == 0.0 || matches!(prepared.axis, Axis::Even) {
+            return self;
+        }
+        let step = |&row: &u32| prepared.time(0, row as usize + 1) - prepared.time(0, row as usize);
+        let shortest = rows.iter().map(step).fold(f64::INFINITY, f64::min);
+        Self { nearness: self.nearness.max(shortest.recip()), ..self }
+    }
+
+    /// A slope that exceeds the error of horizons that allow for hidden samples too, on an edge from
+    /// the stretch to this height. That error is only rounding.
+    #[inline(always)]
+    pub(super) fn rounding(self, height: f64) -> f64 {
+        4.0 * SLACK * self.nearness * (height.abs() + self.magnitude())
+    }
+
+    #[inline(always)]
+    fn magnitude(self) -> f64 {
+        higher(higher(self.extremes[0], self.extremes[1]), 0.0)
     }
 
     /// The height that one link of a chain may hide, under a line of this magnitude and rise.
@@ -154,6 +178,20 @@ impl Doubt {
 }
 
 impl Task<'_> {
+    /// Whether two rows are linked, by the definition.
+    #[inline(never)]
+    pub(super) fn sees<S: Simd>(&self, simd: S, [earlier, later]: [usize; 2]) -> Result<bool> {
+        self.spend(later - earlier)?;
+        vectorized!(simd, {
+            for leaf in earlier / LEAF..later.div_ceil(LEAF) {
+                if !sees_past(simd, self.prepared, [earlier, later], leaf) {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        })
+    }
+
     /// Takes so many rows from the budget, and stops the task once that is spent.
     fn spend(&self, rows: usize) -> Result<()> {
         let left = self.budget.fetch_sub(rows as isize, Ordering::Relaxed);

@@ -1,17 +1,16 @@
 //! The recursion: cuts the series into blocks, solves each, and joins them in halves.
 
 use std::ops::Range;
-use std::sync::atomic::Ordering;
 
 use fearless_simd::{Simd, dispatch};
-use visiplex_runtime::{Error, Result, collected, extend, pieces, push};
+use visiplex_runtime::{Result, collected, extend, pieces, push};
 
 use super::block::Scratch;
-use super::doubt::{BUDGET, Doubt};
+use super::doubt::Doubt;
 use super::hull::{Outline, PendingJoin, Targets, Vertex, point, upper_hull};
 use super::join::Join;
 use super::selection::GROUP;
-use super::{BLOCK, EARLY, Found, LATE, NEAR, Task};
+use super::{EARLY, Found, LATE, NEAR, Task, block_size};
 use crate::prepared::LEAF;
 
 /// Some rows, and what later joins need to know of them.
@@ -43,19 +42,16 @@ pub(super) struct Solution {
 }
 
 impl Task<'_> {
-    /// Solves the rows from `start`, unless too much is in doubt. `before` outlines all earlier
-    /// rows. `out` takes the degrees, or is empty.
-    pub(super) fn solve(
+    /// Solves the rows from `start`. `before` outlines all earlier rows. `out` takes the degrees,
+    /// or is empty.
+    pub(super) fn join_halves(
         mut self,
         start: usize,
         before: Vec<Vertex>,
         out: &mut [i32],
-    ) -> Result<Option<Solution>> {
+    ) -> Result<Solution> {
         let (prepared, run, len) = (self.prepared, self.run, self.prepared.heights.len() - start);
-        self.budget = (BUDGET * (len + BLOCK) as isize).into();
-        // A power of two of equal blocks makes the halves even.
-        let size =
-            len.div_ceil(len.div_ceil(BLOCK).next_power_of_two()).max(1).next_multiple_of(NEAR);
+        let size = block_size(len);
         let mut shares = out.chunks_mut(size);
         let mut blocks = collected(pieces(0..len, size).enumerate().map(|(number, rows)| Block {
             number,
@@ -74,14 +70,11 @@ impl Task<'_> {
         }
         let hull = upper_hull(prepared, before.into_iter())?;
         let with_before = PendingJoin { number: 1, side: LATE, hull, outer: None };
-        let edges = match self.solve_blocks(&mut blocks, (start > 0).then_some(&with_before)) {
-            Err(Error::Stopped) if self.budget.load(Ordering::Relaxed) < 0 => return Ok(None),
-            edges => edges?,
-        };
+        let edges = self.solve_blocks(&mut blocks, (start > 0).then_some(&with_before))?;
         let waiting = blocks.iter().flat_map(|block| &block.waiting[LATE]);
         let unfinished =
             collected(waiting.filter(|leaf| leaf.join != 0).map(|leaf| leaf.leaf as usize))?;
-        Ok(Some(Solution { edges, unfinished }))
+        Ok(Solution { edges, unfinished })
     }
 
     fn solve_blocks(
@@ -130,7 +123,8 @@ impl Task<'_> {
     ) -> Result<Vec<Found>> {
         let (prepared, len, mut edges) = (self.prepared, block.rows.len(), Vec::new());
         let origin = block.rows.start.saturating_sub(NEAR);
-        scratch.solve(simd, self, &block.rows, origin)?;
+        scratch.look_near(simd, self, &block.rows, origin)?;
+        scratch.join_all(simd, self, len)?;
         let Scratch { samples, near, .. } = scratch;
         block.degrees.copy_from_slice(&samples.degrees[NEAR..][..block.degrees.len()]);
         block.doubt = samples.doubt;

@@ -42,14 +42,21 @@ impl Outline {
                 let is_under = Point { time: time(row), height: highest }.is_above([a, b]);
                 *(if is_under { &mut under } else { &mut over }) = row;
             }
-            self.vertices =
-                [(start, a.height.min(highest)), (under, highest), (last, b.height.min(highest))];
+            // On a straight ramp the bend would add a corner, and cut off nothing.
+            if over != start && over != last {
+                let [first, end] = [a, b].map(|end| end.height.min(highest));
+                self.vertices = [(start, first), (under, highest), (last, end)];
+            }
         }
     }
 }
 
 #[inline(always)]
-fn leaves_from<S: Simd>(simd: S, prepared: &Prepared, start: usize) -> impl Leaves<S> + Copy {
+pub(super) fn leaves_from<S: Simd>(
+    simd: S,
+    prepared: &Prepared,
+    start: usize,
+) -> impl Leaves<S> + Copy {
     #[inline(always)]
     move |leaf: usize| {
         [prepared.times(simd, start, start / LEAF + leaf), prepared.tops(simd, start / LEAF + leaf)]

@@ -40,6 +40,7 @@ mod hull;
 mod join;
 mod line;
 mod lists;
+mod maxima;
 mod near;
 mod pairs;
 mod samples;
@@ -47,12 +48,13 @@ mod selection;
 
 use std::sync::atomic::AtomicIsize;
 
-use visiplex_runtime::{Result, Run};
+use visiplex_runtime::{Error, Result, Run};
 
 use crate::prepared::Prepared;
 use crate::rule::Direction;
 pub(crate) use found::{EdgeMask, Found};
 use hull::Outline;
+use maxima::Borders;
 pub(crate) use near::NEAR;
 
 /// The most rows that are solved together, within the fastest caches.
@@ -83,10 +85,25 @@ impl<'a> Task<'a> {
     fn new(
         prepared: &'a Prepared,
         run: Run<'a>,
+        rows: usize,
         increments: [i32; 2],
         admit: Option<&'a Admit>,
     ) -> Self {
-        Self { prepared, run, increments, admit, budget: 0.into(), outlines: Vec::new() }
+        let budget = (doubt::BUDGET * (rows + BLOCK) as isize).into();
+        Self { prepared, run, increments, admit, budget, outlines: Vec::new() }
+    }
+}
+
+/// The rows in each block. A power of two of equal blocks makes the halves even.
+fn block_size(rows: usize) -> usize {
+    rows.div_ceil(rows.div_ceil(BLOCK).next_power_of_two()).max(1).next_multiple_of(NEAR)
+}
+
+/// `None` if a method gave up, which it does by stopping although nobody told it to.
+fn unless_given_up<T>(outcome: Result<T>, run: Run) -> Result<Option<T>> {
+    match outcome {
+        Err(Error::Stopped) => run.check().map(|()| None),
+        outcome => outcome.map(Some),
     }
 }
 
@@ -102,14 +119,22 @@ pub(crate) fn degrees(
     out: &mut [i32],
 ) -> Result<Option<Vec<usize>>> {
     let (past, future) = direction.counts();
-    let task = Task::new(prepared, run, [future, past], None);
-    let solution = task.solve(prepared.heights.len() - out.len(), before, out)?;
-    Ok(solution.map(|solution| solution.unfinished))
+    let (rows, start) = (out.len(), prepared.heights.len() - out.len());
+    let task = || Task::new(prepared, run, rows, [future, past], None);
+    if start == 0
+        && rows > NEAR
+        && prepared.floats_hold_times(0, rows)
+        && let Some(borders) = Borders::find(prepared, run)?
+        && unless_given_up(task().count_by_maxima(&borders, out), run)?.is_some()
+    {
+        return Ok(Some(Vec::new()));
+    }
+    unless_given_up(task().join_halves(start, before, out).map(|solution| solution.unfinished), run)
 }
 
 /// The edges, or `None` if too much is in doubt. Blocks come in order, and the edges from any one
 /// sample shortest first.
 pub(crate) fn edges(prepared: &Prepared, admit: &Admit, run: Run) -> Result<Option<Vec<Found>>> {
-    let task = Task::new(prepared, run, [0; 2], Some(admit));
-    Ok(task.solve(0, Vec::new(), &mut [])?.map(|solution| solution.edges))
+    let task = Task::new(prepared, run, prepared.heights.len(), [0; 2], Some(admit));
+    unless_given_up(task.join_halves(0, Vec::new(), &mut []).map(|solution| solution.edges), run)
 }

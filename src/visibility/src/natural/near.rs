@@ -10,10 +10,11 @@ use crate::prepared::{LEAF, load};
 /// The longest edge that is found here: one bit for each length fills a word.
 pub(crate) const NEAR: usize = 16;
 
-const RECIPROCALS: [f64; NEAR + 1] = {
-    let (mut table, mut apart) = ([0.0; NEAR + 1], 1);
+/// For each length of an edge: its reciprocal, and its bit.
+const LENGTHS: [(f64, i64); NEAR + 1] = {
+    let (mut table, mut apart) = ([(0.0, 0); NEAR + 1], 1);
     while apart <= NEAR {
-        table[apart] = 1.0 / apart as f64;
+        table[apart] = (1.0 / apart as f64, 1 << (NEAR - apart));
         apart += 1;
     }
     table
@@ -54,7 +55,7 @@ pub(super) fn look<S: Simd, const EVEN: bool>(simd: S, samples: &mut Samples, wo
             // Unrolled, the loop would need more registers than there are.
             for apart in 1..std::hint::black_box(reach).min(NEAR) + 1 {
                 let [onward, back] = if EVEN {
-                    [f64x8::splat(simd, RECIPROCALS[apart]); 2]
+                    [f64x8::splat(simd, LENGTHS[apart].0); 2]
                 } else {
                     let nearness = &mut nearness[apart - 1][within..];
                     divide(simd, times, AHEAD, apart, nearness);
@@ -62,11 +63,11 @@ pub(super) fn look<S: Simd, const EVEN: bool>(simd: S, samples: &mut Samples, wo
                 };
                 let linked =
                     clears(slope(late, load(simd, bottoms, NEAR - apart), back), backwards);
-                seen = seen + seen - linked.to_vector();
+                seen |= linked.to_vector() & LENGTHS[apart].1;
                 backwards = backwards.max(slope(late, load(simd, tops, NEAR - apart), back));
                 forwards = forwards.max(slope(early, load(simd, tops, apart), onward));
             }
-            *words = (seen << (NEAR - reach) as u32).map(|bits| bits as u16);
+            *words = seen.map(|bits| bits as u16);
             lowered(forwards).store_slice(&mut ahead[start..][..LEAF]);
             (-ray_of(backwards)).store_slice(&mut behind[start + NEAR..][..LEAF]);
         }

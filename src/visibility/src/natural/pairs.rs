@@ -149,7 +149,10 @@ fn leaf<S: Simd>(simd: S, columns: [&[f64]; 3], some: Range<usize>) -> [f64x8<S>
 
 /// For each of eight samples and one other, the lesser of their heights over each other's ray.
 #[inline(always)]
-fn lesser_clearance<S: Simd>(own: [f64x8<S>; 3], [time, bottom, horizon]: [f64; 3]) -> f64x8<S> {
+pub(super) fn lesser_clearance<S: Simd>(
+    own: [f64x8<S>; 3],
+    [time, bottom, horizon]: [f64; 3],
+) -> f64x8<S> {
     let [times, bottoms, horizons] = own;
     let (run, rise) = (time - times, bottom - bottoms);
     clearance(horizons, run, rise).min(clearance(f64x8::splat(run.simd, horizon), -run, -rise))

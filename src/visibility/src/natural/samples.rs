@@ -210,7 +210,7 @@ impl<const SIDE: usize> Side<'_, SIDE> {
         self.degrees[place] += self.increment * count as i32;
         let rise = self.tops[farthest] - self.bottoms[place];
         let slope = f64x2::splat(simd, rise / (self.times[farthest] - self.times[place]));
-        self.horizons[place] = Self::raised(f64x2::splat(simd, self.horizons[place]), slope)[0];
+        self.horizons[place] = raised(SIDE, f64x2::splat(simd, self.horizons[place]), slope)[0];
     }
 
     /// Like [`Self::credit`], for the eight places from `first`.
@@ -222,17 +222,17 @@ impl<const SIDE: usize> Side<'_, SIDE> {
         let rise = self.tops[farthest] - load(simd, self.bottoms, first);
         let slopes = rise / (self.times[farthest] - load(simd, self.times, first));
         let horizons = &mut self.horizons[first..first + LEAF];
-        Self::raised(f64x8::from_slice(simd, horizons), slopes).store_slice(horizons);
+        raised(SIDE, f64x8::from_slice(simd, horizons), slopes).store_slice(horizons);
     }
+}
 
-    /// Slopes run forwards in time, so a horizon towards the past rises as its slope falls.
-    #[inline(always)]
-    fn raised<S: Simd, V>(horizon: V, blocker: V) -> V
-    where
-        V: SimdFloat<S, Element = f64> + std::ops::Neg<Output = V>,
-    {
-        if SIDE == EARLY { horizon.max(lowered(blocker)) } else { horizon.min(-lowered(-blocker)) }
-    }
+/// Slopes run forwards in time, so a horizon towards the past rises as its slope falls.
+#[inline(always)]
+pub(super) fn raised<S: Simd, V>(side: usize, horizon: V, blocker: V) -> V
+where
+    V: SimdFloat<S, Element = f64> + std::ops::Neg<Output = V>,
+{
+    if side == EARLY { horizon.max(lowered(blocker)) } else { horizon.min(-lowered(-blocker)) }
 }
 
 #[inline(always)]

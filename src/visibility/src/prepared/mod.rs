@@ -103,7 +103,10 @@ impl Preparation {
             Kind::Natural => Axis::uneven(&series.clock),
         };
         let heights = self.borrowable(series).unwrap_or(&self.heights);
-        Prepared { series, heights, time_error: &self.time_error.tops, axis, margin: self.margin }
+        let (margin, largest) = (self.margin, self.sizes.largest);
+        let time_error = &self.time_error.tops[..];
+        let last_leaf = [view::last_leaf(heights, f64::NAN), view::last_leaf(time_error, 0.0)];
+        Prepared { series, heights, time_error, axis, margin, largest, last_leaf }
     }
 
     fn find_margin(

@@ -50,12 +50,12 @@ impl<'a> Axis<'a> {
     pub(crate) fn stamps<S: Simd>(self, simd: S, leaf: usize) -> f64x8<S> {
         match self {
             Self::Level | Self::Even => lanes(simd) + (leaf * LEAF) as i64 as f64,
-            Self::Real(times, scale) => f64x8::load_array(simd, padded(times, leaf, None)) * scale,
+            Self::Real(times, scale) => f64x8::load_array(simd, padded(times, leaf)) * scale,
             Self::Ticks(ticks) => {
                 let shift = (NARROW.to_bits() as i64).wrapping_sub(ticks[0]);
-                (i64x8::load_array(simd, padded(ticks, leaf, None)) + shift).bitcast()
+                (i64x8::load_array(simd, padded(ticks, leaf)) + shift).bitcast()
             }
-            Self::WideTicks(ticks) => i64x8::load_array(simd, padded(ticks, leaf, None)).bitcast(),
+            Self::WideTicks(ticks) => i64x8::load_array(simd, padded(ticks, leaf)).bitcast(),
         }
     }
 
@@ -85,6 +85,10 @@ pub(crate) struct Prepared<'a> {
     pub(crate) time_error: &'a [f64],
     pub(crate) axis: Axis<'a>,
     pub(crate) margin: Margin,
+    /// The greatest magnitude of a height.
+    pub(crate) largest: f64,
+    /// The heights and time errors that fill no leaf, padded with missing rows.
+    pub(super) last_leaf: [[f64; LEAF]; 2],
 }
 
 impl Prepared<'_> {
@@ -158,11 +162,12 @@ impl Prepared<'_> {
 
     #[inline(always)]
     fn own_intervals<S: Simd>(&self, simd: S, leaf: usize) -> (f64x8<S>, f64x8<S>) {
-        let heights = f64x8::load_array(simd, padded(self.heights, leaf, Some(f64::NAN)));
+        let (heights, errors) = (self.heights.as_chunks().0, self.time_error.as_chunks().0);
+        let heights = f64x8::load_array(simd, *heights.get(leaf).unwrap_or(&self.last_leaf[0]));
         let blur = heights.abs() * self.margin.relative;
         let mut tops = heights + blur;
         if !self.time_error.is_empty() {
-            tops += f64x8::load_array(simd, padded(self.time_error, leaf, None));
+            tops += f64x8::load_array(simd, *errors.get(leaf).unwrap_or(&self.last_leaf[1]));
         }
         (heights - blur, heights.is_nan().select(f64x8::splat(simd, f64::NEG_INFINITY), tops))
     }
@@ -180,22 +185,19 @@ pub(crate) fn lanes<S: Simd>(simd: S) -> f64x8<S> {
     f64x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0])
 }
 
-/// The items of a leaf. Past the end comes `padding` or else the last item, which as a time keeps
-/// the distance to every earlier leaf above zero.
+/// The times of a leaf. Past the end comes the last time, which keeps the distance to every earlier
+/// leaf above zero.
 #[inline(always)]
-fn padded<T: Copy>(items: &[T], leaf: usize, padding: Option<T>) -> [T; LEAF] {
-    #[cold]
-    fn last_leaf<T: Copy>(items: &[T], padding: Option<T>) -> [T; LEAF] {
-        std::array::from_fn(|lane| {
-            items.get(lane).copied().or(padding).unwrap_or(items[items.len() - 1])
-        })
+fn padded<T: Copy>(times: &[T], leaf: usize) -> [T; LEAF] {
+    match times.as_chunks().0.get(leaf) {
+        Some(&whole) => whole,
+        None => last_leaf(times, times[times.len() - 1]),
     }
-    let (leaves, rest) = items.as_chunks();
-    let last;
-    *if leaf < leaves.len() {
-        &leaves[leaf]
-    } else {
-        last = last_leaf(rest, padding);
-        &last
-    }
+}
+
+/// The items that fill no leaf, followed by `padding`.
+#[inline(always)]
+pub(super) fn last_leaf<T: Copy>(items: &[T], padding: T) -> [T; LEAF] {
+    let rest = items.as_chunks::<LEAF>().1;
+    std::array::from_fn(|lane| *rest.get(lane).unwrap_or(&padding))
 }
