@@ -1,20 +1,6 @@
 //! Sums, robust scales, quantiles and least squares.
 
-use visiplex_runtime::{Result, collected};
-
-/// Σ term(a, b). Separate partial sums let the compiler use vectors.
-#[inline(always)]
-pub fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
-    let len = a.len().min(b.len());
-    let ((a, a_rest), (b, b_rest)) = (a[..len].as_chunks::<8>(), b[..len].as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for (a, b) in a.iter().zip(b) {
-        for lane in 0..8 {
-            sums[lane] += term(a[lane], b[lane]);
-        }
-    }
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum::<f64>()
-}
+use visiplex_runtime::{Result, collected, sum_pairs};
 
 #[inline(always)]
 pub fn mean_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {

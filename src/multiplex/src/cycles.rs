@@ -4,7 +4,7 @@
 //! keep that in the chance level, where it belongs.
 
 use fearless_simd::dispatch;
-use visiplex_runtime::{Result, Run, collected, filled};
+use visiplex_runtime::{Result, Run, collected, filled, pieces, sum_pairs};
 use visiplex_visibility::Series;
 
 use crate::dependence::order_by_content;
@@ -51,12 +51,18 @@ pub struct Cycle {
     pub(crate) pinned: usize,
 }
 
-/// How well the mean at each phase fits a series.
+/// A value for each row, counted from the first so that a constant sums to zero.
+struct Signal {
+    values: Vec<f32>,
+    squares: f64,
+}
+
+/// How well the mean at each phase fits a signal.
 struct Fit {
-    means: usize,
+    means: Vec<f64>,
+    /// The phases that have a row.
+    parameters: usize,
     unexplained: f64,
-    /// By how much the memory of the residuals inflates F.
-    inflation: f64,
 }
 
 impl Phases {
@@ -79,10 +85,11 @@ impl Phases {
             return Ok(None);
         }
         let sample = order_by_content(degrees).into_iter().take((SAMPLE / rows).max(2));
-        let rises = net_rises(sample.map(series), rows)?;
-        let degrees = dispatch!(run.level, _simd => mean_degrees(degrees, rows, run))?;
-        let flat = |values| Fit::of(values, std::iter::repeat(0), 1);
-        let (steady, mut best, mut found) = (flat(&rises)?, flat(&degrees)?, None::<Self>);
+        let (rises, degrees) = dispatch!(run.level, _simd => {
+            let rises = Signal::new(net_rises(sample.map(series), rows)?);
+            Ok((rises, Signal::new(mean_degrees(degrees, rows, run)?)))
+        })?;
+        let (steady, mut best, mut found) = (rises.flat()?, degrees.flat()?, None::<Self>);
         for days in PERIODS.into_iter().filter(fits) {
             run.check()?;
             // A year of 52 weeks keeps a shorter cycle too.
@@ -94,10 +101,24 @@ impl Phases {
                 ((turns - turns as i64 as f64) * count) as u32
             };
             let of_rows = collected(ticks.iter().map(phase))?;
-            let parts = of_rows.iter().map(|&phase| (f64::from(phase) * (PARTS / count)) as u32);
-            let in_values = Fit::of(&rises, parts, PARTS as usize + 1)?.improves_on(&steady, rows);
-            let fit = Fit::of(&degrees, of_rows.iter().copied(), count as usize + 1)?;
-            if in_values || fit.improves_on(&best, rows) {
+            // For each phase: its rows, and the sums of their rises and of their degrees.
+            let mut phases = filled(count as usize + 1, [0.0; 3])?;
+            for ((&phase, &rise), &degree) in of_rows.iter().zip(&rises.values).zip(&degrees.values)
+            {
+                let [rows, rises, degrees] = &mut phases[phase as usize];
+                (*rows, *rises, *degrees) =
+                    (*rows + 1.0, *rises + f64::from(rise), *degrees + f64::from(degree));
+            }
+            let part_of = |phase: u32| (f64::from(phase) * (PARTS / count)) as u32;
+            let mut parts = [[0.0; 2]; PARTS as usize + 1];
+            for (part, &[rows, rises, _]) in (0..).map(part_of).zip(&phases) {
+                let [all_rows, all_rises] = &mut parts[part as usize];
+                (*all_rows, *all_rises) = (*all_rows + rows, *all_rises + rises);
+            }
+            let of_parts = of_rows.iter().map(|&phase| part_of(phase));
+            let in_values = rises.fit(parts.into_iter())?.improves_on(&steady, &rises, of_parts);
+            let fit = degrees.fit(phases.iter().map(|&[rows, _, degrees]| [rows, degrees]))?;
+            if in_values || fit.improves_on(&best, &degrees, of_rows.iter().copied()) {
                 let in_values = in_values || found.is_some_and(|shorter| shorter.in_values);
                 (best, found) = (fit, Some(Self { of_rows, in_values }));
             }
@@ -132,31 +153,53 @@ impl Cycle {
     }
 }
 
-impl Fit {
-    fn of(values: &[f32], phases: impl Iterator<Item = u32> + Clone, count: usize) -> Result<Self> {
-        let mut means = filled(count, [0.0; 2])?;
-        for (&value, phase) in values.iter().zip(phases.clone()) {
-            let [sum, rows] = &mut means[phase as usize];
-            (*sum, *rows) = (*sum + f64::from(value), *rows + 1.0);
-        }
-        means.iter_mut().for_each(|[sum, rows]| *sum /= rows.max(1.0));
-        let (mut squares, mut products, mut before) = (1e-9, 0.0, 0.0);
-        for (&value, phase) in values.iter().zip(phases) {
-            let residual = f64::from(value) - means[phase as usize][0];
-            (squares, products) = (squares + residual * residual, products + residual * before);
-            before = residual;
-        }
-        Ok(Self {
-            means: means.iter().filter(|[_, rows]| *rows > 0.0).count(),
-            unexplained: squares,
-            inflation: ((squares + products) / (squares - products)).max(1.0),
-        })
+impl Signal {
+    #[inline(always)]
+    fn new(mut values: Vec<f32>) -> Self {
+        let first = values[0];
+        values.iter_mut().for_each(|value| *value -= first);
+        Self { squares: sum_pairs(&values, &values, |a, b| f64::from(a) * f64::from(b)), values }
     }
 
-    fn improves_on(&self, simpler: &Self, rows: usize) -> bool {
-        let (added, left) = (self.means as f64 - simpler.means as f64, (rows - self.means) as f64);
+    /// The fit of one mean.
+    fn flat(&self) -> Result<Fit> {
+        let sum = sum_pairs(&self.values, &self.values, |value, _| value.into());
+        self.fit([[self.values.len() as f64, sum]].into_iter())
+    }
+
+    /// From the rows of each phase and the sum of their values.
+    fn fit(&self, phases: impl Iterator<Item = [f64; 2]> + Clone) -> Result<Fit> {
+        let means = collected(phases.clone().map(|[rows, sum]| sum / rows.max(1.0)))?;
+        let explained: f64 = phases.clone().zip(&means).map(|([_, sum], mean)| sum * mean).sum();
+        // The floor keeps the rounding of an exact fit from passing for evidence.
+        let unexplained = (self.squares - explained).max(1e-9 * (1.0 + self.squares));
+        Ok(Fit { means, parameters: phases.filter(|[rows, _]| *rows > 0.0).count(), unexplained })
+    }
+}
+
+impl Fit {
+    /// `phases` has that of each row.
+    fn improves_on(
+        &self,
+        simpler: &Self,
+        signal: &Signal,
+        phases: impl Iterator<Item = u32>,
+    ) -> bool {
+        let added = self.parameters as f64 - simpler.parameters as f64;
+        let left = (signal.values.len() - self.parameters) as f64;
         let ratio = (simpler.unexplained - self.unexplained) / added / (self.unexplained / left);
-        added > 0.0 && (ratio / self.inflation).ln() > EVIDENCE * (2.0 / added + 2.0 / left).sqrt()
+        let passes = |ratio: f64| ratio.ln() > EVIDENCE * (2.0 / added + 2.0 / left).sqrt();
+        added > 0.0 && passes(ratio) && passes(ratio / self.inflation(signal, phases))
+    }
+
+    /// By how much the memory of the residuals inflates F.
+    fn inflation(&self, signal: &Signal, phases: impl Iterator<Item = u32>) -> f64 {
+        let (mut products, mut before) = (0.0, 0.0);
+        for (&value, phase) in signal.values.iter().zip(phases) {
+            let residual = f64::from(value) - self.means[phase as usize];
+            (products, before) = (products + residual * before, residual);
+        }
+        ((self.unexplained + products) / (self.unexplained - products)).max(1.0)
     }
 }
 
@@ -170,6 +213,7 @@ fn usual_step(ticks: &[i64]) -> f64 {
 }
 
 /// For each row, the series that rose less those that fell.
+#[inline(always)]
 fn net_rises<'a>(
     series: impl Iterator<Item = Result<Series<'a>>>,
     rows: usize,
@@ -183,12 +227,24 @@ fn net_rises<'a>(
 
 #[inline(always)]
 fn mean_degrees(sequences: &[&[i32]], rows: usize, run: Run) -> Result<Vec<f32>> {
+    // A word holds both totals for so many layers, and a piece of words stays in the fastest cache.
+    const LAYERS: usize = u16::MAX as usize / HIGH_DEGREE as usize;
+    const PIECE: usize = 4096;
     let (mut sums, mut counts) = (filled(rows, 0f32)?, filled(rows, 0f32)?);
-    for sequence in sequences {
-        run.check()?;
-        for ((sum, count), &degree) in sums.iter_mut().zip(&mut counts).zip(*sequence) {
-            *sum += degree.min(HIGH_DEGREE) as f32;
-            *count += f32::from(u8::from(degree != MISSING));
+    let mut words = filled(rows.min(PIECE), 0u32)?;
+    for piece in pieces(0..rows, PIECE) {
+        for sequences in sequences.chunks(LAYERS) {
+            run.check()?;
+            for sequence in sequences {
+                for (word, &degree) in words.iter_mut().zip(&sequence[piece.clone()]) {
+                    *word += degree.min(HIGH_DEGREE) as u32 | u32::from(degree != MISSING) << 16;
+                }
+            }
+            let totals = sums[piece.clone()].iter_mut().zip(&mut counts[piece.clone()]);
+            for ((sum, count), word) in totals.zip(&mut words) {
+                *sum += f32::from(*word as u16);
+                *count += f32::from((std::mem::take(word) >> 16) as u16);
+            }
         }
     }
     sums.iter_mut().zip(counts).for_each(|(sum, count)| *sum /= count.max(1.0));

@@ -8,6 +8,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::dispatch;
 use visiplex_runtime::{Result, Run, collected, filled, reserve};
 use visiplex_visibility::{Series, Values};
 
@@ -45,7 +46,8 @@ impl Kept {
         let is_idle =
             |series: &Series, row| !series.is_present(row) || (!keep_stale && repeats(series, row));
         // Few rows stand still in the first two series, so the others are hardly read.
-        let (first, second) = (directions(&series[0])?, directions(&series[1])?);
+        let (first, second) =
+            dispatch!(run.level, _simd => Ok((directions(&series[0])?, directions(&series[1])?)))?;
         let mut idle = collected((lead..lead + len).filter(|&row| first[row] | second[row] == 0))?;
         for series in series {
             run.check()?;
@@ -60,8 +62,12 @@ impl Kept {
 
     /// Whether a series repeats itself in one of the kept rows, if it has a value there.
     fn repeat(&self, series: &Series, place: usize) -> Option<bool> {
-        let row = self.lead + self.rows.as_ref().map_or(place, |rows| rows[place]);
-        series.is_present(row).then(|| repeats(series, row))
+        repeat(series, self.row(place))
+    }
+
+    /// The row of the series for one of the kept rows.
+    fn row(&self, place: usize) -> usize {
+        self.lead + self.rows.as_ref().map_or(place, |rows| rows[place])
     }
 
     /// For each series, a mask over the kept rows of its values from a closed market or a halt.
@@ -116,6 +122,7 @@ impl Kept {
 }
 
 /// For each row: 1 if the series rose from the row before, -1 if it fell, and else 0.
+#[inline(always)]
 pub(crate) fn directions(series: &Series) -> Result<Vec<i8>> {
     let mut directions = filled(series.len(), 0)?;
     let later = directions.iter_mut().skip(1);
@@ -128,6 +135,11 @@ pub(crate) fn directions(series: &Series) -> Result<Vec<i8>> {
         steps.for_each(|(row, out)| *out = series.compare(row + 1, row) as i8);
     }
     Ok(directions)
+}
+
+/// Whether a series repeats itself in a row, if it has a value there.
+fn repeat(series: &Series, row: usize) -> Option<bool> {
+    series.is_present(row).then(|| repeats(series, row))
 }
 
 fn repeats(series: &Series, row: usize) -> bool {
@@ -148,10 +160,17 @@ impl Sample {
         let place = |k: usize| {
             (k - k % RUN) * kept.len / rows + (scattered(k / RUN) * room) as usize + k % RUN
         };
-        let places = Vec::from_iter((0..rows).map(place));
+        // Each row comes after the one before it. Copied in one go, they wait for memory together.
+        let pairs = Vec::from_iter(
+            (0..rows).map(|k| kept.row(place(k))).map(|row| [row.saturating_sub(1), row]),
+        );
         reserve(&mut cells, rows * series.len())?;
         for series in series {
-            cells.extend(places.iter().map(|&place| kept.repeat(series, place)));
+            let copy = series.gather(pairs.as_flattened())?;
+            let cell = |(k, pair): (usize, &[usize; 2])| {
+                repeat(&copy, 2 * k + 1).map(|flat| flat && pair[1] > 0)
+            };
+            cells.extend(pairs.iter().enumerate().map(cell));
         }
         Ok(Self { cells, rows })
     }

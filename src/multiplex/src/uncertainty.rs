@@ -7,7 +7,7 @@
 //! first part twice or more, and cost several times the study.
 
 use fearless_simd::dispatch;
-use visiplex_runtime::{Result, Run};
+use visiplex_runtime::{Result, Run, filled, pieces, sum_pairs};
 
 use crate::MISSING;
 use crate::dependence::Dependence;
@@ -118,22 +118,23 @@ impl Dependence {
 /// rows, beyond that of unrelated layers. Zero unless that correlation is clearly positive.
 #[inline(always)]
 fn correlation_error(sequences: &[&[i32]], run: Run) -> Result<f64> {
-    const PIECE: usize = 1024;
+    const PIECE: usize = 4096;
     let rows = sequences[0].len();
     let mean = |sequence: &&[i32]| {
-        let sample = sequence.iter().filter(|&&degree| degree != MISSING).take(PIECE / 4);
+        let sample = sequence.iter().filter(|&&degree| degree != MISSING).take(256);
         let (sum, count) = sample.fold((0.0, 0.0), |(sum, n), &k| (sum + k as f32, n + 1.0f32));
         sum / count.max(1.0)
     };
     let means = Vec::from_iter(sequences.iter().map(mean));
     // For each block: the sums of products between layers, and of squares within them.
     let mut blocks = [(0.0, 0.0); BLOCKS];
-    for start in (0..rows).step_by(PIECE) {
+    let (mut sums, mut squares) = (filled(rows.min(PIECE), 0f32)?, filled(rows.min(PIECE), 0f32)?);
+    let start_of = |block: usize| (block * rows).div_ceil(BLOCKS);
+    for piece in pieces(0..rows, PIECE) {
         run.check()?;
-        let (mut sums, mut squares) = ([0f32; PIECE], [0f32; PIECE]);
         for (sequence, &mean) in sequences.iter().zip(&means) {
             for ((sum, square), &degree) in
-                sums.iter_mut().zip(&mut squares).zip(&sequence[start..])
+                sums.iter_mut().zip(&mut squares).zip(&sequence[piece.clone()])
             {
                 // The cap keeps a few hubs from deciding all.
                 let deviation = degree as f32 - mean;
@@ -143,10 +144,14 @@ fn correlation_error(sequences: &[&[i32]], run: Run) -> Result<f64> {
                 *square += deviation * deviation;
             }
         }
-        for ((row, sum), square) in (start..rows).zip(sums).zip(squares) {
-            let block = &mut blocks[(row as f64 * (BLOCKS as f64 / rows as f64)) as usize];
-            *block = (block.0 + f64::from(sum * sum - square), block.1 + f64::from(square));
+        for (number, block) in blocks.iter_mut().enumerate() {
+            let place = |number| start_of(number).clamp(piece.start, piece.end) - piece.start;
+            let own = place(number)..place(number + 1);
+            let (sums, squares) = (&sums[own.clone()], &squares[own]);
+            block.0 += sum_pairs(sums, squares, |sum, square| (sum * sum - square).into());
+            block.1 += sum_pairs(sums, squares, |_, square| square.into());
         }
+        [&mut sums, &mut squares].into_iter().for_each(|totals| totals.fill(0.0));
     }
     let (products, squares) = blocks.iter().fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
     let residuals = blocks.iter().map(|block| (block.0 - products / squares * block.1).powi(2));

@@ -1,6 +1,7 @@
 //! What every kernel needs around it: an instruction set, threads, a way to stop, and errors.
 
 mod bits;
+mod sums;
 
 use std::fmt;
 use std::ops::Range;
@@ -9,6 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use bits::{count_ones, eight_bytes, mask_bits, ones, set_bit_bytes, set_bits, widened};
 pub use fearless_simd::Level;
 use rayon::prelude::*;
+pub use sums::sum_pairs;
 
 /// Why a kernel gave no answer.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,19 +2,20 @@
 //!
 //! With `T(c) = c·ln c`, Eq. 1 over `n` rows is `(T(n) + ΣT(cells) - ΣT(both margins)) / n`.
 
-use std::hint::select_unpredictable;
-
 use fearless_simd::Simd;
 use visiplex_runtime::{Result, filled};
 
 use super::packed::{COMMON, CommonRows, Packed};
-use super::stripe::{Counts, Stripe, WIDTH};
+use super::stripe::{Counts, NO_COUNTS, Stripe, WIDTH};
 use crate::MISSING;
 
 /// Counts below this have their term in a table.
 const TABLED: usize = 4096;
 /// Two counts below this are looked up as one.
 const PAIRED: usize = 64;
+
+/// A rare symbol with this many rows gets a loop of its own.
+const LONG_RUN: usize = 128;
 
 /// What two sequences share, in nats. NaN if they have too few rows in common.
 #[derive(Clone, Copy, Debug)]
@@ -64,6 +65,13 @@ impl Terms {
     #[inline(always)]
     fn of(&self, count: u32) -> i64 {
         self.table.get(count as usize).copied().unwrap_or_else(|| self.compute(count))
+    }
+
+    /// What a term gains as its count rises by one. That must be below [`LONG_RUN`].
+    #[inline(always)]
+    fn step(&self, count: u32) -> i64 {
+        let count = count as usize % LONG_RUN;
+        self.table[count + 1] - self.table[count]
     }
 
     /// Adds the terms of the counts in each lane to the sum in that lane.
@@ -122,8 +130,10 @@ pub(super) struct Joint<'a> {
     counts: Vec<Counts>,
     /// For each line, its total in each histogram. Padded with zeros to a multiple of `COMMON`.
     margins: Vec<[u32; WIDTH]>,
-    /// For each line, its count beside one rare symbol. Zero between uses.
+    /// For each line, its count beside one rare symbol.
     rare: Vec<u32>,
+    /// The line of the missing rows, if there are any.
+    missing: Option<usize>,
 }
 
 impl<'a> Joint<'a> {
@@ -136,9 +146,10 @@ impl<'a> Joint<'a> {
             layer,
             terms,
             line_of,
-            counts: filled(lines, Counts::default())?,
+            counts: filled(lines, NO_COUNTS)?,
             margins: filled(lines.next_multiple_of(COMMON), [0; WIDTH])?,
             rare: filled(lines, 0)?,
+            missing: layer.symbols.iter().position(|&symbol| symbol == MISSING),
         })
     }
 
@@ -151,13 +162,15 @@ impl<'a> Joint<'a> {
             Common::Counted(counts) => others[..known].copy_from_slice(&counts[..known]),
             Common::Listed(listed) => {
                 for (counts, rows) in others.iter_mut().zip(listed.each(self.layer)) {
-                    *counts = stripe.count(simd, 0, rows);
+                    *counts = NO_COUNTS;
+                    stripe.count(simd, 0, rows, counts);
                 }
             }
         }
         let rare = self.layer.rare().skip(usize::from(self.layer.common == 0));
         for (counts, (_, rows)) in others[known..].iter_mut().zip(rare) {
-            *counts = stripe.count(simd, 0, rows);
+            *counts = NO_COUNTS;
+            stripe.count(simd, 0, rows, counts);
         }
         // The commonest symbol has what the others leave.
         *first = stripe.totals;
@@ -179,7 +192,7 @@ impl<'a> Joint<'a> {
     ) {
         let (terms, symbols) = (self.terms, &self.layer.symbols);
         let (mut cells, mut margins, mut rows) = ([0; WIDTH], [0; WIDTH], [0; WIDTH]);
-        let mut theirs = Counts::default();
+        let mut theirs = NO_COUNTS;
         for ((counts, ours), _) in
             self.counts.iter().zip(&mut self.margins).zip(symbols).filter(|(_, s)| **s != MISSING)
         {
@@ -198,11 +211,9 @@ impl<'a> Joint<'a> {
         for (lane, partner) in
             partners.iter().enumerate().filter(|(_, p)| p.symbols.len() > p.common)
         {
-            for (_, rows) in partner.rare().filter(|&(symbol, _)| symbol != MISSING) {
-                let (column, total) = self.add_rare(lane, rows);
-                cells[lane] += column;
-                margins[lane] += terms.of(total);
-            }
+            let [rare_cells, rare_margins] = self.add_rare(lane, partner);
+            cells[lane] += rare_cells;
+            margins[lane] += rare_margins;
         }
         for lines in self.margins.as_chunks().0 {
             lines.iter().for_each(|ours| add_lanes(&mut rows, ours));
@@ -220,36 +231,51 @@ impl<'a> Joint<'a> {
         }));
     }
 
-    /// Counts the rows of a partner's rare symbol. Returns the terms of its cells, and its total.
-    #[inline(always)]
-    fn add_rare(&mut self, lane: usize, rows: &[u32]) -> (i64, u32) {
-        let (codes, sequence) = (&self.layer.codes[..self.sequence.len()], self.sequence);
-        // The codes are a quarter the size of the sequence, and so more often in the cache.
-        let line_at = |&row: &u32| {
-            let code = codes[row as usize];
-            let symbol = *select_unpredictable(code == 0, &sequence[row as usize], &MISSING);
-            let line = self.line_of[symbol as usize];
-            select_unpredictable(code == 0, line, code.trailing_zeros() % COMMON as u32) as usize
-        };
-        rows.iter().for_each(|row| self.rare[line_at(row)] += 1);
-        let (mut cells, mut total) = (0, 0);
-        let take = |line: usize| {
-            let count = std::mem::take(&mut self.rare[line]);
-            if self.layer.symbols[line] != MISSING {
-                self.margins[line][lane] += count;
-                cells += self.terms.of(count);
-                total += count;
+    /// Counts the rows of a partner's rare symbols. Returns the terms of their cells, and of their
+    /// totals.
+    #[inline(never)]
+    fn add_rare(&mut self, lane: usize, partner: &Packed) -> [i64; 2] {
+        let Self { sequence, terms, ref line_of, ref mut margins, ref mut rare, .. } = *self;
+        let line_at = |row: u32| line_of[sequence[row as usize] as usize] as usize;
+        let (mut cells, mut totals, mut skipped) = (0, 0, 0);
+        for (number, (symbol, rows)) in partner.rare().enumerate() {
+            if symbol == MISSING || rows.len() >= LONG_RUN {
+                skipped = number + 1;
             }
-        };
-        match self.layer.symbols.len() {
-            lines if rows.len() < lines => rows.iter().map(line_at).for_each(take),
-            lines => (0..lines).for_each(take),
         }
-        (cells, total)
+        for (_, rows) in partner.rare().take(skipped).filter(|&(symbol, _)| symbol != MISSING) {
+            rare.fill(0);
+            rows.iter().for_each(|&row| rare[line_at(row)] += 1);
+            for (margins, &count) in margins.iter_mut().zip(&*rare) {
+                margins[lane] += count;
+                cells += terms.of(count);
+            }
+        }
+        // One loop takes all the short runs, as the end of each would be mispredicted. A count
+        // starts from the number of its run, which exceeds all that earlier runs have left.
+        rare.fill(0);
+        for (row, zero) in partner.rare_rows(skipped) {
+            let line = line_at(row);
+            let count = rare[line].max(zero) - zero;
+            rare[line] = zero + count + 1;
+            margins[line][lane] += 1;
+            cells += terms.step(count);
+        }
+        // That has counted the rows that the layer lacks, too.
+        for (_, rows) in partner.rare().filter(|&(symbol, _)| symbol != MISSING) {
+            let is_missing = |row: &&u32| sequence[**row as usize] == MISSING;
+            let lacking = self.missing.map_or(0, |_| rows.iter().filter(is_missing).count());
+            cells -= terms.of(lacking as u32);
+            totals += terms.of((rows.len() - lacking) as u32);
+        }
+        if let Some(line) = self.missing {
+            margins[line][lane] = 0;
+        }
+        [cells, totals]
     }
 }
 
 #[inline(always)]
-pub(super) fn add_lanes(sums: &mut [u32; WIDTH], more: &[u32; WIDTH]) {
+fn add_lanes(sums: &mut [u32; WIDTH], more: &[u32; WIDTH]) {
     sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
 }

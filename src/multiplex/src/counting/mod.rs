@@ -11,10 +11,10 @@ use fearless_simd::{Simd, dispatch};
 use visiplex_runtime::{Result, Run, collected, filled, pieces, reserve};
 
 pub use joint::Shared;
-use joint::{Common, Joint, Terms, add_lanes};
+use joint::{Common, Joint, Terms};
 pub(crate) use packed::Packed;
 use packed::{COMMON, CommonRows};
-use stripe::{Counts, Stripe, WIDTH};
+use stripe::{Counts, NO_COUNTS, Stripe, WIDTH};
 
 /// Rows whose stripe fits the second-level cache while each symbol takes its pick of them.
 const BLOCK: usize = 8192;
@@ -107,8 +107,7 @@ fn count_common<S: Simd>(
     layers: &[(&Packed, &[Stripe])],
     run: Run,
 ) -> Result<Vec<Vec<[Counts; COMMON - 1]>>> {
-    let empty =
-        layers.iter().map(|(_, stripes)| filled(stripes.len(), [Counts::default(); COMMON - 1]));
+    let empty = layers.iter().map(|(_, stripes)| filled(stripes.len(), [NO_COUNTS; COMMON - 1]));
     let mut counts = empty.collect::<Result<Vec<_>>>()?;
     let (last, stripes) = layers[layers.len() - 1];
     let mut listed = Vec::from_iter(layers.iter().map(|_| CommonRows::new(BLOCK)));
@@ -121,10 +120,7 @@ fn count_common<S: Simd>(
             for (((layer, _), listed), counts) in layers.iter().zip(&listed).zip(&mut counts) {
                 let Some(counts) = counts.get_mut(number) else { continue };
                 for (counts, rows) in counts.iter_mut().zip(listed.each(layer)) {
-                    let more = stripe.count(simd, block.start, rows);
-                    for (counts, more) in counts.iter_mut().zip(&more) {
-                        add_lanes(counts, more);
-                    }
+                    stripe.count(simd, block.start, rows, counts);
                 }
             }
         }

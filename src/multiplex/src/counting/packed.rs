@@ -1,5 +1,6 @@
 //! One sequence, packed for counting: a bit for each common symbol, and a list of the rest.
 
+use std::iter::repeat_n;
 use std::ops::Range;
 
 use fearless_simd::{i8x32, i32x8, prelude::*, u8x32, u8x64, u16x8};
@@ -22,9 +23,13 @@ pub(crate) struct Packed {
     /// The common symbols, commonest first, and then the rare ones, rising.
     pub symbols: Vec<i32>,
     pub common: usize,
+    /// How many rows hold each common symbol.
+    pub totals: [u32; COMMON],
     /// The rows of the rare symbols, in the order of those symbols.
     rare_rows: Vec<u32>,
     rare_starts: Vec<usize>,
+    /// For each of those rows, the start of its symbol's.
+    rare_firsts: Vec<u32>,
 }
 
 impl Packed {
@@ -56,14 +61,23 @@ impl Packed {
             }
         }
         rare.sort_unstable();
-        let mut rare_starts = vec![0];
+        let (mut rare_starts, mut rare_firsts) = (vec![0], Vec::new());
+        reserve(&mut rare_firsts, rare.len())?;
         for same in rare.chunk_by(|a, b| a >> 32 == b >> 32) {
             reserve(&mut symbols, 1).and(reserve(&mut rare_starts, 1))?;
             symbols.push((same[0] >> 32) as i32);
-            rare_starts.push(rare_starts[rare_starts.len() - 1] + same.len());
+            rare_firsts.extend(repeat_n(rare_firsts.len() as u32, same.len()));
+            rare_starts.push(rare_firsts.len());
         }
         let rare_rows = collected(rare.iter().map(|&key| key as u32))?;
-        Ok(Self { codes, symbols, common, rare_rows, rare_starts })
+        let mut totals = [0; COMMON];
+        for &codes in codes.as_chunks::<WORD>().0 {
+            for (bit, total) in totals.iter_mut().enumerate() {
+                *total +=
+                    u8x64::load_array(simd, codes).simd_eq(1 << bit).to_bitmask().count_ones();
+            }
+        }
+        Ok(Self { codes, symbols, common, totals, rare_rows, rare_starts, rare_firsts })
     }
 
     /// The same sequence after its rows have changed places.
@@ -75,8 +89,10 @@ impl Packed {
             codes,
             symbols: collected(self.symbols.iter().copied())?,
             common: self.common,
+            totals: self.totals,
             rare_rows: collected(self.rare_rows.iter().map(|&row| change.target(row)))?,
             rare_starts: collected(self.rare_starts.iter().copied())?,
+            rare_firsts: collected(self.rare_firsts.iter().copied())?,
         })
     }
 
@@ -84,6 +100,14 @@ impl Packed {
     pub(crate) fn rare(&self) -> impl Iterator<Item = (i32, &[u32])> {
         let rows = self.rare_starts.windows(2).map(|ends| &self.rare_rows[ends[0]..ends[1]]);
         self.symbols[self.common..].iter().copied().zip(rows)
+    }
+
+    /// The rows of all rare symbols but the first so many, each with a number that rises from symbol
+    /// to symbol by the rows of the last.
+    #[inline(always)]
+    pub(crate) fn rare_rows(&self, skipped: usize) -> impl Iterator<Item = (u32, u32)> {
+        let start = self.rare_starts[skipped];
+        self.rare_rows[start..].iter().copied().zip(self.rare_firsts[start..].iter().copied())
     }
 
     /// Writes the rows of common symbol `k` within `block`, counted from its start, to the front

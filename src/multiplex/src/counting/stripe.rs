@@ -15,6 +15,8 @@ pub(crate) const WIDTH: usize = 32;
 /// How often each layer of a stripe holds each of its common symbols.
 pub(crate) type Counts = [[u32; WIDTH]; COMMON];
 
+pub(crate) const NO_COUNTS: Counts = [[0; WIDTH]; COMMON];
+
 #[derive(Clone, Copy)]
 #[repr(align(32))]
 struct Row([u8; WIDTH]);
@@ -46,38 +48,68 @@ impl Stripe {
                 }
             }
         }
-        let totals = sum(
-            simd,
-            &rows,
-            #[inline(always)]
-            |row| row,
-        );
-        let mut present = [[u32::MAX; WIDTH]; COMMON];
+        let (mut totals, mut present) = (NO_COUNTS, [[u32::MAX; WIDTH]; COMMON]);
         for (lane, layer) in layers.iter().enumerate() {
-            if let Some(bit) = layer.symbols[..layer.common].iter().position(|&s| s == MISSING) {
-                present[bit][lane] = 0;
+            for (bit, &symbol) in layer.symbols[..layer.common].iter().enumerate() {
+                totals[bit][lane] = layer.totals[bit];
+                present[bit][lane] = if symbol == MISSING { 0 } else { u32::MAX };
             }
         }
         Ok(Self { rows, totals, present })
     }
 
-    /// The counts over some rows, which are numbered from `start`.
+    /// Adds the counts over some rows, which are numbered from `start`. Carry-save adders (Harley
+    /// and Seal) sum them with five operations a row.
     #[inline(always)]
     pub(crate) fn count<S: Simd>(
         &self,
         simd: S,
         start: usize,
         rows: &[impl Copy + Into<u32>],
-    ) -> Counts {
-        let block = &self.rows[start..];
-        let last = block.len().checked_sub(1).expect("a stripe has rows");
-        sum(
-            simd,
-            rows,
-            #[inline(always)]
-            |&row| &block[last.min(row.into() as usize)],
-        )
+        counts: &mut Counts,
+    ) {
+        let (block, zero) = (&self.rows[start..], u8x32::splat(simd, 0));
+        let (groups, rest) = rows.as_chunks::<16>();
+        let mut digits = [zero; 4];
+        for groups in groups.chunks(u8::MAX.into()) {
+            let mut sixteens = [zero; COMMON];
+            for group in groups {
+                let mut eights = [zero; 2];
+                for (half, eight) in eights.iter_mut().enumerate() {
+                    let mut twos = [zero; 4];
+                    for (pair, two) in twos.iter_mut().enumerate() {
+                        let a = load(simd, block, group[half * 8 + pair * 2]);
+                        *two = carry(
+                            &mut digits[0],
+                            a,
+                            load(simd, block, group[half * 8 + pair * 2 + 1]),
+                        );
+                    }
+                    let a = carry(&mut digits[1], twos[0], twos[1]);
+                    let b = carry(&mut digits[1], twos[2], twos[3]);
+                    *eight = carry(&mut digits[2], a, b);
+                }
+                spread(&mut sixteens, carry(&mut digits[3], eights[0], eights[1]));
+            }
+            widen(counts, sixteens, 16);
+        }
+        let mut units = [zero; COMMON];
+        for digit in digits.into_iter().rev().filter(|_| !groups.is_empty()) {
+            for unit in &mut units {
+                *unit += *unit;
+            }
+            spread(&mut units, digit);
+        }
+        for &row in rest {
+            spread(&mut units, load(simd, block, row));
+        }
+        widen(counts, units, 1);
     }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, rows: &[Row], row: impl Into<u32>) -> u8x32<S> {
+    u8x32::load_array(simd, rows[row.into() as usize].0)
 }
 
 #[inline(always)]
@@ -89,46 +121,6 @@ fn transpose<S: Simd>(mut square: [u8x16<S>; 16]) -> [u8x16<S>; 16] {
         }
     }
     square
-}
-
-/// Sums rows with carry-save adders (Harley and Seal), which touch each row five times.
-#[inline(always)]
-fn sum<'a, S: Simd, T>(simd: S, items: &'a [T], row: impl Fn(&'a T) -> &'a Row) -> Counts {
-    let zero = u8x32::splat(simd, 0);
-    let mut counts = [[0; WIDTH]; COMMON];
-    let (groups, rest) = items.as_chunks::<16>();
-    let mut digits = [zero; 4];
-    for groups in groups.chunks(u8::MAX.into()) {
-        let mut sixteens = [zero; COMMON];
-        for group in groups {
-            let mut eights = [zero; 2];
-            for (half, eight) in eights.iter_mut().enumerate() {
-                let mut twos = [zero; 4];
-                for (pair, two) in twos.iter_mut().enumerate() {
-                    let a = u8x32::load_array(simd, row(&group[half * 8 + pair * 2]).0);
-                    let b = u8x32::load_array(simd, row(&group[half * 8 + pair * 2 + 1]).0);
-                    *two = carry(&mut digits[0], a, b);
-                }
-                let a = carry(&mut digits[1], twos[0], twos[1]);
-                let b = carry(&mut digits[1], twos[2], twos[3]);
-                *eight = carry(&mut digits[2], a, b);
-            }
-            spread(&mut sixteens, carry(&mut digits[3], eights[0], eights[1]));
-        }
-        widen(&mut counts, sixteens, 16);
-    }
-    let mut units = [zero; COMMON];
-    for digit in digits.into_iter().rev().filter(|_| !groups.is_empty()) {
-        for unit in &mut units {
-            *unit += *unit;
-        }
-        spread(&mut units, digit);
-    }
-    for item in rest {
-        spread(&mut units, u8x32::load_array(simd, row(item).0));
-    }
-    widen(&mut counts, units, 1);
-    counts
 }
 
 /// Adds two rows of bits to `digit`, and returns what is carried.
