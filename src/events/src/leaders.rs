@@ -177,7 +177,7 @@ impl Listing<'_, '_> {
         }
         let is_apart = self.events.apart.binary_search(&event.peak).is_ok();
         if !is_apart && self.close_entry(list, &event.span).is_none() {
-            let view = peaks.views(&[event.peak], self.events.run)?.swap_remove(0);
+            let view = peaks.view(event.peak, self.events.run)?;
             if sightings
                 .sharing(&view)?
                 .into_iter()
@@ -211,7 +211,7 @@ impl Listing<'_, '_> {
             let (own, span) = (&merged.event, &other.event.span);
             let peaks = [own.peak.min(other.event.peak), own.peak.max(other.event.peak)];
             let peak = Ranking::by_height(self.events.peaks.heights)
-                .best(peaks.into_iter())
+                .best_of(peaks.into_iter())
                 .unwrap_or(own.peak);
             merged = Listed {
                 window: if peak == own.peak { merged.window } else { other.window },

@@ -3,6 +3,7 @@
 use visiplex_runtime::{Result, Run, collected, filled};
 use visiplex_visibility::{Kind, Series};
 
+use crate::stats::range;
 use crate::timeline::{Timeline, absent_rows};
 use crate::{Input, Separation};
 
@@ -29,7 +30,7 @@ impl<'a> Record<'a> {
         let rows = (series.missing() > 0).then(|| collected(present)).transpose()?;
         let len = rows.as_ref().map_or(row_count, Vec::len);
         let row = |at: usize| rows.as_ref().map_or(at, |rows| rows[at] as usize);
-        let heights = heights(&series.snapped(Kind::Natural, run)?, len, row)?;
+        let heights = heights(&series.snapped(Kind::Natural, run)?, rows.as_deref())?;
         run.check()?;
         let timeline = Timeline::new(&series.clock, len, row)?;
         let day = input.calendar.year.map(|year| year / DAYS_A_YEAR);
@@ -116,25 +117,18 @@ impl<'a> Record<'a> {
 
 const DAYS_A_YEAR: f64 = 365.2425;
 
-fn range(values: &[f64]) -> (f64, f64) {
-    let widen = |(low, high): (f64, f64), &value: &f64| {
-        (if value < low { value } else { low }, if value > high { value } else { high })
-    };
-    values.iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)
-}
-
-fn heights(series: &Series, len: usize, row: impl Fn(usize) -> usize) -> Result<Vec<f64>> {
-    if len == 0 {
-        return Ok(Vec::new());
+/// `rows` are those that are present, unless all are.
+fn heights(series: &Series, rows: Option<&[u32]>) -> Result<Vec<f64>> {
+    let mut heights = series.offsets()?;
+    if let Some(rows) = rows {
+        heights = collected(rows.iter().map(|&row| heights[row as usize]))?;
     }
-    let is_whole = |at: usize| {
-        let value = series.float(row(at));
-        value.abs() < 2f64.powi(52) && value == (value as i64) as f64
-    };
-    if series.whole(row(0)).is_some() || (0..len).all(is_whole) {
-        return collected((0..len).map(|at| series.rise(row(0), row(at))));
+    let Some(&first) = heights.first() else { return Ok(heights) };
+    let is_whole = |&value: &f64| value.abs() < 2f64.powi(52) && value == (value as i64) as f64;
+    if heights.iter().all(is_whole) {
+        heights.iter_mut().for_each(|height| *height -= first);
+        return Ok(heights);
     }
-    let mut heights = collected((0..len).map(|at| series.float(row(at))))?;
     let (lowest, highest) = range(&heights);
     let exponent = highest.max(-lowest).log2() as i32;
     if exponent.abs() > 100 {

@@ -6,7 +6,7 @@ use crate::baseline::Baseline;
 use crate::pareto::Pareto;
 use crate::push;
 use crate::record::Record;
-use crate::stats::{mean, quantile};
+use crate::stats::{mean, places, quantile};
 
 /// The threshold is the highest of these quantiles that leaves `ENOUGH_PEAKS`.
 const QUANTILES: [f64; 6] = [0.99, 0.98, 0.95, 0.9, 0.8, 0.7];
@@ -92,9 +92,9 @@ impl<'a> Tail<'a> {
         let reached = |height: f64| common.partition_point(|&other| other <= height);
         let mut rises = filled(common.len() + 1, 0i64)?;
         if let Some(&lowest) = common.first() {
-            for pair in
-                self.record.heights.windows(2).filter(|pair| pair[1] >= lowest && pair[0] < pair[1])
-            {
+            let all = &self.record.heights;
+            let pairs = places(&all[1..], |height| height >= lowest).map(|at| &all[at..at + 2]);
+            for pair in pairs.filter(|pair| pair[0] < pair[1]) {
                 rises[reached(pair[0])] += 1;
                 rises[reached(pair[1])] -= 1;
             }
@@ -132,7 +132,7 @@ fn cluster_peaks(record: &Record, threshold: f64) -> Result<Vec<usize>> {
         threshold.midpoint(mean(heights))
     };
     let (mut peaks, mut last) = (Vec::<usize>::new(), 0);
-    for at in (0..heights.len()).filter(|&at| heights[at] > threshold) {
+    for at in places(heights, |height| height > threshold) {
         let stayed_high = || {
             heights[last..at].iter().all(|&height| height > calm)
                 && record.timeline.unbroken(last).contains(&at)

@@ -29,11 +29,11 @@ pub fn allow_for_edges(peaks: &Peaks, scores: &mut [i32], least: i32, run: Run) 
             ..stretch.end - NEAR_EDGE.min(stretch.len() / 2);
         let near = [stretch.start..inner.start, inner.end..stretch.end].into_iter();
         let near = near.flat_map(|span| peaks.first_from(span.start)..peaks.first_from(span.end));
-        let places: Vec<_> = near
-            .map(|peak| peaks.place(peak))
-            .filter(|&at| 2 * scores[at] >= least.max(1))
-            .collect();
-        for (&at, view) in places.iter().zip(peaks.views(&places, run)?) {
+        for at in near.map(|peak| peaks.place(peak)) {
+            if 2 * scores[at] < least.max(1) {
+                continue;
+            }
+            let view = peaks.view(at, run)?;
             let room = (at - stretch.start).min(stretch.end - 1 - at);
             let count = |seen: &usize| {
                 usize::from(stretch.contains(seen)) * (1 + usize::from(seen.abs_diff(at) > room))

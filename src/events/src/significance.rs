@@ -7,6 +7,7 @@
 //! gives the expected number of such events. The smallest counts, times the number of tests.
 
 use std::f64::consts::PI;
+use std::iter::once;
 
 use visiplex_runtime::{Result, collected};
 
@@ -132,12 +133,11 @@ impl<'a> Significance<'a> {
         };
         let norm = (1.0 + memory * memory).sqrt().recip();
         let (residuals, last) = (&baseline.residuals, record.len() - 1);
-        let surprise = |at: usize| match at {
-            0 => residuals[0] - memory * residuals[1],
-            at if at == last => residuals[at] - memory * residuals[at - 1],
-            at => residuals[at] / norm - norm * memory * (residuals[at - 1] + residuals[at + 1]),
-        };
-        test.surprises = collected((0..=last).map(surprise))?;
+        let between = |three: &[f64]| three[1] / norm - norm * memory * (three[0] + three[2]);
+        let [first, end] = [[0, 1], [last, last - 1]]
+            .map(|[at, beside]| residuals[at] - memory * residuals[beside]);
+        test.surprises =
+            collected(once(first).chain(residuals.windows(3).map(between)).chain(once(end)))?;
         if let (Some(spread), None) = (&baseline.spread, baseline.factors()) {
             test.surprises
                 .iter_mut()

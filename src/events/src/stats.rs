@@ -1,13 +1,45 @@
 //! Sums, robust scales, quantiles and least squares.
 
-use visiplex_runtime::{Result, collected, sum_pairs};
+use visiplex_runtime::{Result, collected, ones, push, reserve, sum_pairs};
 
 #[inline(always)]
 pub fn mean_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
     sum_pairs(values, values, |value, _| term(value)) / values.len() as f64
 }
 
+/// The places of the items that pass a test. Few branches depend on which those are.
+#[inline(always)]
+pub fn places<T: Copy>(items: &[T], passes: impl Fn(T) -> bool) -> impl Iterator<Item = usize> {
+    items.chunks(64).enumerate().flat_map(move |(word, items)| {
+        let mut flags = [0; 64];
+        flags.iter_mut().zip(items).for_each(|(flag, &item)| *flag = u8::from(passes(item)));
+        // The product moves the lowest bit of each of eight bytes into the highest byte.
+        let byte =
+            |&flags: &[u8; 8]| u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        let bits = flags.as_chunks().0.iter().rev().fold(0, |bits, flags| bits << 8 | byte(flags));
+        ones(bits).map(move |bit| 64 * word + bit)
+    })
+}
+
+/// The lowest and the highest value.
+pub fn range(values: &[f64]) -> (f64, f64) {
+    let widen = |(low, high): (f64, f64), (least, most): (f64, f64)| {
+        (if least < low { least } else { low }, if most > high { most } else { high })
+    };
+    // Separate partial results let the compiler use vectors.
+    let (mut lows, mut highs) = ([f64::INFINITY; 8], [f64::NEG_INFINITY; 8]);
+    let (leaves, rest) = values.as_chunks::<8>();
+    for leaf in leaves {
+        for lane in 0..8 {
+            (lows[lane], highs[lane]) = widen((lows[lane], highs[lane]), (leaf[lane], leaf[lane]));
+        }
+    }
+    let all = lows.into_iter().zip(highs).chain(rest.iter().map(|&value| (value, value)));
+    all.fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+}
+
 /// Counted from the first value, so that the mean of a constant is exact.
+#[inline]
 pub fn mean(values: &[f64]) -> f64 {
     values.first().map_or(f64::NAN, |&first| first + mean_of(values, |value| value - first))
 }
@@ -72,7 +104,8 @@ pub fn highest(values: &[f64], count: usize) -> Result<Vec<f64>> {
     let mut kept = Vec::new();
     if let Some(place) = sample.len().checked_sub(passing) {
         let bound = *sample.select_nth_unstable_by(place, f64::total_cmp).1;
-        kept = collected(values.iter().copied().filter(|&value| value >= bound))?;
+        reserve(&mut kept, 2 * count)?;
+        places(values, |value| value >= bound).try_for_each(|at| push(&mut kept, values[at]))?;
     }
     if kept.len() < count {
         kept = collected(values.iter().copied())?;
@@ -90,54 +123,4 @@ pub fn quantile(values: &[f64], share: f64) -> Result<Option<f64>> {
     let upper = highest(values, values.len() - place as usize)?;
     let next = upper[1..].iter().copied().reduce(f64::min).unwrap_or(upper[0]);
     Ok(Some(upper[0] + place.fract() * (next - upper[0])))
-}
-
-/// The normal equations of a small least-squares problem, solved by Cholesky's method.
-pub struct NormalEquations {
-    size: usize,
-    lower: Vec<f64>,
-}
-
-impl NormalEquations {
-    pub fn new(size: usize) -> Self {
-        Self { size, lower: vec![0.0; size * size] }
-    }
-
-    /// Adds an observation whose only regressors that are not zero start at `first`.
-    #[inline(always)]
-    pub fn add(&mut self, first: usize, regressors: &[f64], weight: f64) {
-        for (i, &a) in regressors.iter().enumerate() {
-            let row = &mut self.lower[(first + i) * self.size + first..][..=i];
-            row.iter_mut().zip(regressors).for_each(|(sum, &b)| *sum += weight * a * b);
-        }
-    }
-
-    /// Drops each regressor that adds no more than `least` to those before it.
-    pub fn factor(&mut self, least: f64) {
-        let (size, lower) = (self.size, &mut self.lower);
-        for i in 0..size {
-            for j in 0..=i {
-                let known: f64 = (0..j).map(|k| lower[i * size + k] * lower[j * size + k]).sum();
-                let rest = lower[i * size + j] - known;
-                // The diagonal holds reciprocals, so that zero stands for a dropped regressor.
-                lower[i * size + j] = match (i == j, rest > least) {
-                    (true, true) => rest.sqrt().recip(),
-                    (true, false) => 0.0,
-                    (false, _) => rest * lower[j * size + j],
-                };
-            }
-        }
-    }
-
-    /// Turns the right-hand side into the coefficients, once the equations are factored.
-    pub fn solve(&self, side: &mut [f64]) {
-        let at = |i: usize, j: usize| self.lower[i * self.size + j];
-        for i in 0..self.size {
-            side[i] = (side[i] - (0..i).map(|k| at(i, k) * side[k]).sum::<f64>()) * at(i, i);
-        }
-        for i in (0..self.size).rev() {
-            let known: f64 = (i + 1..self.size).map(|k| at(k, i) * side[k]).sum();
-            side[i] = (side[i] - known) * at(i, i);
-        }
-    }
 }

@@ -113,13 +113,14 @@ impl<'a> Run<'a> {
         Ok((a?, b?))
     }
 
-    /// An unstable sort. A long one is split at its median first, so that it can be stopped.
+    /// An unstable sort. A long one is split at its median first, so that threads can share it
+    /// and it can be stopped.
     pub fn sort_by<T: Send>(
         self,
         items: &mut [T],
         order: &(impl Fn(&T, &T) -> std::cmp::Ordering + Sync),
     ) -> Result<()> {
-        if items.len() <= 1 << 20 {
+        if items.len() <= 1 << 17 {
             items.sort_unstable_by(order);
             return Ok(());
         }

@@ -186,25 +186,6 @@ impl Series<'_> {
         })
     }
 
-    /// The series with time running backwards.
-    pub(crate) fn reversed(&self) -> Result<Series<'static>> {
-        fn backwards<T: Copy>(items: &[T], turn: impl Fn(T) -> T) -> Result<Vec<T>> {
-            collected(items.iter().rev().map(|&item| turn(item)))
-        }
-        let masked = self.masked.as_ref().map(|masked| backwards(masked, |m| m)).transpose()?;
-        Ok(Series {
-            values: same_type!(self.values, values => backwards(values, |value| value)?),
-            masked: masked.map(Cow::from),
-            clock: match &self.clock {
-                Clock::Rows => Clock::Rows,
-                Clock::Ticks(ticks) | Clock::Dates { ticks, .. } => {
-                    Clock::Ticks(backwards(ticks, |t| !t)?.into())
-                }
-                Clock::Real(times) => Clock::Real(backwards(times, |t| -t)?.into()),
-            },
-        })
-    }
-
     /// The first integer that is present. Subtracting it keeps large integers exact as floats.
     pub(crate) fn origin(&self) -> Option<i64> {
         let Values::Longs(values) = self.values.stored().0 else { return None };
@@ -242,6 +223,14 @@ impl Series<'_> {
                 *height = if masked { f64::NAN } else { *height };
             }
         }
+    }
+
+    /// All rows as floats, with NaN for the missing ones. Integers of 64 bits are counted from the
+    /// first, which keeps their differences exact.
+    pub fn offsets(&self) -> Result<Vec<f64>> {
+        let mut heights = filled(self.len(), 0.0)?;
+        self.write_heights(0, self.origin().unwrap_or(0), &mut heights);
+        Ok(heights)
     }
 
     /// Small numbers in the same order as the values, which are integers:

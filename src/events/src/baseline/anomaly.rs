@@ -1,8 +1,10 @@
 //! The seasons of the baseline, fitted for given cycles whether or not they are clearly there.
 
+use fearless_simd::dispatch;
 use visiplex_runtime::{Result, Run, collected, filled};
 
-use super::seasons::{Season, TERMS, dot, phasors, terms};
+use super::harmonics::{LANES, TERMS, dot, load, store, terms};
+use super::seasons::Season;
 use crate::stats::{mean, robust_scale};
 
 /// The usual value at each point of the `cycles`, for [`subtract_cycles`]: for each cycle, the
@@ -17,14 +19,14 @@ pub fn fit_cycles(values: &[f64], times: &[f64], cycles: &[f64], run: Run) -> Re
     }
     let centre = mean(&rest);
     rest.iter_mut().for_each(|value| *value -= centre);
-    let season = |length: &f64| Season::new(&times, length.recip(), true);
+    let season = |length: &f64| Season::new(&times, length.recip(), true, run);
     let mut seasons = cycles.iter().map(season).collect::<Result<Vec<_>>>()?;
     let (mut limit, mut clipped) = (f64::INFINITY, filled(rest.len(), 0.0)?);
     for _ in 0..30 {
         run.check()?;
         let clip = |value: f64| value.max(-limit).min(limit);
         clipped.iter_mut().zip(&rest).for_each(|(clipped, &value)| *clipped = clip(value));
-        seasons.iter_mut().for_each(|season| season.refit(&times, &mut clipped));
+        seasons.iter_mut().for_each(|season| season.refit(&times, &mut clipped, run));
         let mut moved = 0.0;
         for (value, left) in rest.iter_mut().zip(&clipped) {
             let change = clip(*value) - left;
@@ -54,9 +56,10 @@ pub fn subtract_cycles(
         cycles.iter().zip(fit.as_chunks::<{ TERMS + 1 }>().0)
     {
         run.check()?;
-        for (value, turn) in anomalies.iter_mut().zip(phasors(times, length.recip(), *origin)) {
-            *value -= dot(&terms(turn), coefficients);
-        }
+        dispatch!(run.level, simd => for first in (0..times.len()).step_by(LANES) {
+            let usual = dot(&terms((load(simd, times, first) - *origin) * length.recip()), coefficients);
+            store(load(simd, &anomalies, first) - usual, &mut anomalies, first);
+        });
     }
     Ok(anomalies)
 }

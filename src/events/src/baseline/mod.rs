@@ -5,6 +5,8 @@
 //! graph is changed only if some component is also large beside the noise.
 
 mod anomaly;
+mod equations;
+mod harmonics;
 mod seasons;
 mod shifts;
 mod spectrum;
@@ -15,10 +17,11 @@ mod trend;
 use visiplex_runtime::{Result, Run, collected, filled};
 
 use crate::record::Record;
-use crate::stats::{correlation, deviation, mean, mean_of, robust_scale, variance_and_memory};
+use crate::stats::{
+    correlation, deviation, mean, mean_of, places, range, robust_scale, variance_and_memory,
+};
 pub use anomaly::{fit_cycles, subtract_cycles};
 use seasons::Season;
-
 use spline::Shape;
 pub(crate) use spread::SCALE_VARIANCE;
 use spread::Spread;
@@ -98,7 +101,7 @@ impl Baseline {
         };
         leave(&mut rest, &trend, &seasons);
         trend::clip(&mut rest, factors, resolution);
-        seasons.iter_mut().for_each(|season| season.refit(times, &mut rest));
+        seasons.iter_mut().for_each(|season| season.refit(times, &mut rest, run));
         trend.refit(times, &rest, factors);
         leave(&mut rest, &trend, &seasons);
         run.check()?;
@@ -223,9 +226,11 @@ fn is_bounded(record: &Record) -> bool {
 
 /// The standard deviation that rounding alone gives. The smallest bend shows the step.
 fn resolution(heights: &[f64]) -> f64 {
-    let bends =
-        heights.windows(3).take(4096).map(|three| (three[0] - 2.0 * three[1] + three[2]).abs());
-    let step = bends.filter(|&bend| bend > 0.0).reduce(f64::min).unwrap_or(0.0);
+    let bend = |three: &[f64]| (three[0] - 2.0 * three[1] + three[2]).abs();
+    let bends = heights.windows(3).take(4096).map(bend);
+    let least =
+        range(&Vec::from_iter(bends.map(|bend| if bend > 0.0 { bend } else { f64::INFINITY }))).0;
+    let step = if least.is_finite() { least } else { 0.0 };
     let size = deviation(heights);
     (step.min(size) / 12f64.sqrt()).max(1e-12 * size)
 }
@@ -240,8 +245,9 @@ fn despiked(heights: &[f64]) -> Result<Vec<f64>> {
     };
     let mut work = collected(heights.windows(2).map(|pair| pair[1] - pair[0]))?;
     let limit = 4.0 * robust_scale(&work);
-    let is_near_jump = |&at: &usize| work[at.min(last - 1)].abs() > limit;
-    let spikes = collected((0..=last).filter(is_near_jump).filter(|&at| excess(at).abs() > limit))?;
+    let jumps = places(&work, |step| step.abs() > limit);
+    let near_jumps = jumps.chain((work[last - 1].abs() > limit).then_some(last));
+    let spikes = collected(near_jumps.filter(|&at| excess(at).abs() > limit))?;
     work = collected(heights.iter().copied())?;
     // Frequent spikes may be a season, such as each December's sales.
     if spikes.len() <= 1 + heights.len() / 50 {
@@ -268,7 +274,8 @@ fn find_seasons(record: &Record, rest: &mut Vec<f64>, run: Run) -> Result<(Vec<S
         run.check()?;
         let is_new =
             seasons.iter().all(|other: &Season| (other.frequency - frequency).abs() * span > 0.9);
-        let found = if is_new { Season::find(times, rest, frequency, is_known)? } else { None };
+        let found =
+            if is_new { Season::find(times, rest, frequency, is_known, run)? } else { None };
         let Some(season) = found else { return Ok(false) };
         seasons.push(season);
         // The fewer its cycles, the more a season shares with the trend.
@@ -276,7 +283,7 @@ fn find_seasons(record: &Record, rest: &mut Vec<f64>, run: Run) -> Result<(Vec<S
             add(rest, &rough.curve, 1.0);
             rough = Trend::of_shape(times, rest, rough.shape())?;
             add(rest, &rough.curve, -1.0);
-            seasons.iter_mut().for_each(|season| season.refit(times, rest));
+            seasons.iter_mut().for_each(|season| season.refit(times, rest, run));
             run.check()?;
         }
         Ok(true)
@@ -286,7 +293,7 @@ fn find_seasons(record: &Record, rest: &mut Vec<f64>, run: Run) -> Result<(Vec<S
     }
     for _ in 0..MOST_UNKNOWN_CYCLES {
         let mut found = false;
-        for line in spectrum::lines(times, rest) {
+        for line in spectrum::lines(times, rest, run) {
             let named = known.iter().find(|&frequency| (frequency - line).abs() * span < 0.3);
             found |= adopt(*named.unwrap_or(&line), named.is_some(), rest)?;
         }

@@ -95,8 +95,13 @@ fn locate(value: impl Fn(usize) -> f64, len: usize, [before, after]: [f64; 2]) -
 
 /// The median of one to eight values.
 fn median_of(values: impl Iterator<Item = f64>) -> f64 {
-    let mut few = [0.0; 8];
+    let mut few = [f64::INFINITY; 8];
     let count = few.iter_mut().zip(values).map(|(slot, value)| *slot = value).count();
-    few[..count].sort_unstable_by(f64::total_cmp);
+    // Eight rounds of exchanges between neighbours sort them, with no branch.
+    for round in 0..8 {
+        for [a, b] in few[round % 2..].as_chunks_mut().0 {
+            (*a, *b) = (if *a < *b { *a } else { *b }, if *a > *b { *a } else { *b });
+        }
+    }
     few[(count - 1) / 2].midpoint(few[count / 2])
 }

@@ -3,10 +3,11 @@
 use std::cell::RefCell;
 use std::f64::consts::TAU;
 
+use fearless_simd::{dispatch, f64x8, prelude::*};
 use realfft::RealFftPlanner;
-use realfft::num_complex::Complex64;
+use visiplex_runtime::Run;
 
-use super::seasons::phasors;
+use super::harmonics::{LANES, fourier_sum, turned};
 use crate::stats::mean_of;
 
 /// The longest transform. A longer record is read twice: its start in full, and all of it coarsely.
@@ -22,22 +23,24 @@ thread_local! {
 }
 
 /// The frequencies of the strongest narrow peaks of the periodogram, in cycles a step.
-pub fn lines(times: &[f64], residuals: &[f64]) -> Vec<f64> {
+pub fn lines(times: &[f64], residuals: &[f64], run: Run) -> Vec<f64> {
     // Long gaps may stretch a few samples over very many steps.
     let (span, most) = (times[times.len() - 1] + 1.0, MOST_SLOTS.min(4 * times.len()) as f64);
     let mut found = Vec::new();
     if span > most {
-        let coarse = strongest_line(times, residuals, span / most);
-        found.extend(coarse.map(|frequency| sharpened(frequency, times, residuals, times.len())));
+        let coarse = strongest_line(times, residuals, span / most, run);
+        found.extend(
+            coarse.map(|frequency| sharpened(frequency, times, residuals, times.len(), run)),
+        );
     }
     let head = times.partition_point(|&time| time < most);
-    let fine = strongest_line(&times[..head], &residuals[..head], 1.0);
-    found.extend(fine.map(|frequency| sharpened(frequency, times, residuals, head)));
+    let fine = strongest_line(&times[..head], &residuals[..head], 1.0, run);
+    found.extend(fine.map(|frequency| sharpened(frequency, times, residuals, head, run)));
     found
 }
 
 /// Sums the samples into even slots of this `width`, under a Hann window.
-fn strongest_line(times: &[f64], residuals: &[f64], width: f64) -> Option<f64> {
+fn strongest_line(times: &[f64], residuals: &[f64], width: f64, run: Run) -> Option<f64> {
     let slots = (times[times.len() - 1] / width + 0.5) as usize + 1;
     let size = mean_of(residuals, f64::abs);
     if slots < 32 || size == 0.0 {
@@ -45,14 +48,18 @@ fn strongest_line(times: &[f64], residuals: &[f64], width: f64) -> Option<f64> {
     }
     let length = slots.next_power_of_two();
     let mut signal = vec![0.0; length];
+    let (per_time, per_size) = (width.recip(), size.recip());
     for (time, residual) in times.iter().zip(residuals) {
-        signal[(time / width + 0.5) as usize] += (residual / size) as f32;
+        signal[((time * per_time + 0.5) as u32 as usize).min(slots - 1)] +=
+            (residual * per_size) as f32;
     }
-    let (mut turn, step) = (Complex64::ONE, Complex64::cis(TAU / slots as f64));
-    for value in &mut signal[..slots] {
-        *value *= 1.0 - turn.re as f32;
-        turn *= step;
-    }
+    dispatch!(run.level, simd => {
+        let mut turns = f64x8::from_fn(simd, |lane| lane as f64 / slots as f64);
+        for values in &mut signal.as_chunks_mut::<LANES>().0[..slots.div_ceil(LANES)] {
+            values.iter_mut().zip(*turned(turns)[0]).for_each(|(value, cosine)| *value *= 1.0 - cosine as f32);
+            turns += LANES as f64 / slots as f64;
+        }
+    });
     let transform = PLANNER.with_borrow_mut(|planner| planner.plan_fft_forward(length));
     let mut spectrum = transform.make_output_vec();
     transform.process(&mut signal, &mut spectrum).ok()?;
@@ -73,19 +80,19 @@ fn prominent_peak(power: &[f32], first: usize, lobe: usize) -> Option<usize> {
     for (bin, power) in power.iter().enumerate() {
         totals[bin + 1] = totals[bin] + u64::from(power.to_bits());
     }
-    let level = |start: usize, end: usize| {
-        (start < end)
-            .then(|| f32::from_bits(((totals[end] - totals[start]) / (end - start) as u64) as u32))
+    let stands_above = |bin: usize, start: usize, end: usize| {
+        let level = u64::from((power[bin] / PROMINENCE).to_bits());
+        start >= end || level * (end - start) as u64 > totals[end] - totals[start]
     };
     let mut best: Option<usize> = None;
     for bin in first.max(lobe + 2)..power.len() - 1 {
-        let is_peak = power[bin] > power[bin - 1] && power[bin] >= power[bin + 1];
-        if !is_peak || best.is_some_and(|best| power[best] > power[bin]) {
-            continue;
-        }
-        let below = level((bin - lobe).saturating_sub(NEIGHBOURS).max(bin / 3), bin - lobe);
-        let above = level(bin + lobe + 1, (bin + lobe + 1 + NEIGHBOURS).min(power.len()));
-        if [below, above].into_iter().flatten().all(|level| power[bin] > PROMINENCE * level) {
+        // Few bins pass the first test, so the others cost no mispredicted branches.
+        if stands_above(bin, (bin - lobe).saturating_sub(NEIGHBOURS).max(bin / 3), bin - lobe)
+            && stands_above(bin, bin + lobe + 1, (bin + lobe + 1 + NEIGHBOURS).min(power.len()))
+            && power[bin] > power[bin - 1]
+            && power[bin] >= power[bin + 1]
+            && best.is_none_or(|best| power[best] <= power[bin])
+        {
             best = Some(bin);
         }
     }
@@ -94,13 +101,17 @@ fn prominent_peak(power: &[f32], first: usize, lobe: usize) -> Option<usize> {
 
 /// Corrects a frequency that suits the first `len` samples by how far the phase drifts between
 /// their halves, then does so on ever more samples.
-fn sharpened(mut frequency: f64, times: &[f64], residuals: &[f64], mut len: usize) -> f64 {
+fn sharpened(
+    mut frequency: f64,
+    times: &[f64],
+    residuals: &[f64],
+    mut len: usize,
+    run: Run,
+) -> f64 {
     loop {
         let [(early, start), (late, end)] = [0..len / 2, len / 2..len].map(|half| {
             let (times, residuals) = (&times[half.clone()], &residuals[half]);
-            let terms =
-                phasors(times, frequency, 0.0).zip(residuals).map(|(turn, r)| turn.conj() * r);
-            (terms.sum::<Complex64>(), mean_of(times, |time| time))
+            (fourier_sum(times, residuals, -frequency, run), mean_of(times, |time| time))
         });
         frequency += (late * early.conj()).arg() / (TAU * (end - start));
         if len == times.len() {

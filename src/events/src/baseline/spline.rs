@@ -1,7 +1,8 @@
 //! Smooth curves through the means of short blocks of samples.
 
+use super::equations::NormalEquations;
 use crate::Span;
-use crate::stats::{NormalEquations, mean};
+use crate::stats::mean;
 
 /// The mean of some consecutive samples.
 #[derive(Clone, Copy)]
@@ -14,8 +15,11 @@ pub struct Block {
 /// Cuts `span` into nearly equal parts of at least `size` samples.
 pub fn parts(span: Span, size: usize) -> impl Iterator<Item = Span> {
     let count = (span.len() / size).max(1);
-    let edge = move |part: usize| span.start + part * span.len() / count;
-    (0..count).map(move |part| edge(part)..edge(part + 1))
+    let mut start = span.start;
+    (1..count + 1).map(move |part| {
+        let end = span.start + part * span.len() / count;
+        std::mem::replace(&mut start, end)..end
+    })
 }
 
 /// Samples count for less where the `spread` is wide.
@@ -86,23 +90,50 @@ impl Shape {
 /// A least-squares cubic Hermite spline, or a plainer shape.
 pub struct Spline {
     pub shape: Shape,
-    knots: Vec<f64>,
+    pieces: Vec<Piece>,
     coefficients: Vec<f64>,
+}
+
+#[derive(Clone, Copy)]
+struct Piece {
+    /// The time of its first block, and the number of that block.
+    origin: f64,
+    first: usize,
+    /// The reciprocal of its length, and that length against the mean.
+    per_time: f64,
+    width: f64,
 }
 
 impl Spline {
     /// Each piece gets equally many blocks.
     pub fn fit(blocks: &[Block], shape: Shape) -> Self {
-        let pieces = if let Shape::Cubics(pieces) = shape { pieces } else { 1 };
-        let knots =
-            (0..=pieces).map(|knot| blocks[knot * (blocks.len() - 1) / pieces].time).collect();
-        let mut spline = Self { shape, knots, coefficients: vec![0.0; 2 * pieces + 2] };
-        let mut equations = NormalEquations::new(2 * pieces + 2);
-        for block in blocks {
-            let (first, basis) = spline.basis(block.time);
-            equations.add(first, &basis, block.weight);
-            for (sum, term) in spline.coefficients[first..].iter_mut().zip(basis) {
-                *sum += block.weight * block.value * term;
+        let count = if let Shape::Cubics(pieces) = shape { pieces } else { 1 };
+        let knot = |number: usize| number * (blocks.len() - 1) / count;
+        let length = |from: usize, to: usize| (blocks[to].time - blocks[from].time).max(1e-9);
+        let usual = length(0, blocks.len() - 1) / count as f64;
+        let piece = |number: usize| {
+            let (first, length) = (knot(number), length(knot(number), knot(number + 1)));
+            Piece {
+                origin: blocks[first].time,
+                first,
+                per_time: length.recip(),
+                width: length / usual,
+            }
+        };
+        let pieces = (0..count).map(piece).collect();
+        let mut spline = Self { shape, pieces, coefficients: vec![0.0; 2 * count + 2] };
+        let mut equations = NormalEquations::new(2 * count + 2, 4);
+        for number in 0..count {
+            let (mut products, mut sums) = ([[0.0; 4]; 4], [0.0; 4]);
+            for (block, basis) in spline.bases(blocks, number) {
+                for i in 0..4 {
+                    sums[i] += block.weight * block.value * basis[i];
+                    (0..4).for_each(|j| products[i][j] += block.weight * basis[i] * basis[j]);
+                }
+            }
+            for i in 0..4 {
+                spline.coefficients[2 * number + i] += sums[i];
+                (0..=i).for_each(|j| equations.add(2 * number + i, 2 * number + j, products[i][j]));
             }
         }
         equations
@@ -126,29 +157,33 @@ impl Spline {
                 break;
             }
             let spline = Self::fit(blocks, shape);
-            if cost(&spline) < least {
-                (least, best) = (cost(&spline), spline);
+            let cost = cost(&spline);
+            if cost < least {
+                (least, best) = (cost, spline);
             }
         }
         best
     }
 
-    /// The weighted sum of squared residuals.
+    /// The weighted sum of squared residuals, over the blocks that it was fitted to.
     pub fn misfit(&self, blocks: &[Block]) -> f64 {
-        let square = |block: &Block| {
-            let (first, basis) = self.basis(block.time);
-            block.weight * (block.value - self.combine(first, basis)).powi(2)
+        let of_piece = |number: usize| {
+            let own = &self.coefficients[2 * number..][..4];
+            let square = |(block, basis): (&Block, [f64; 4])| {
+                let fitted: f64 = (0..4).map(|i| own[i] * basis[i]).sum();
+                block.weight * (block.value - fitted).powi(2)
+            };
+            self.bases(blocks, number).map(square).sum::<f64>()
         };
-        blocks.iter().map(square).sum()
+        (0..self.pieces.len()).map(of_piece).sum()
     }
 
     /// Adds the curve at these rising times to `sums`.
     pub fn add_to(&self, times: &[f64], sums: &mut [f64]) {
-        let (mut start, pieces) = (0, self.knots.len() - 1);
-        for piece in 0..pieces {
-            let is_before_end = |&time: &f64| piece + 1 == pieces || time < self.knots[piece + 1];
-            let end = times.partition_point(is_before_end);
-            let (origin, per_time, width) = self.piece(piece);
+        let mut start = 0;
+        for (piece, &Piece { origin, per_time, width, .. }) in self.pieces.iter().enumerate() {
+            let next = self.pieces.get(piece + 1).map_or(f64::INFINITY, |next| next.origin);
+            let end = times.partition_point(|&time| time < next);
             let [a, b, c, d] = self.powers(piece, width);
             for (sum, time) in sums[start..end].iter_mut().zip(&times[start..end]) {
                 let u = (time - origin) * per_time;
@@ -171,26 +206,17 @@ impl Spline {
         }
     }
 
-    /// Where a piece starts, the reciprocal of its length, and that length against the mean.
-    fn piece(&self, piece: usize) -> (f64, f64, f64) {
-        let pieces = self.knots.len() - 1;
-        let length = (self.knots[piece + 1] - self.knots[piece]).max(1e-9);
-        let usual = (self.knots[pieces] - self.knots[0]).max(1e-9) / pieces as f64;
-        (self.knots[piece], length.recip(), length / usual)
-    }
-
-    /// The first coefficient that matters at a time, and the weights of the four from there.
-    fn basis(&self, time: f64) -> (usize, [f64; 4]) {
-        let piece = self.knots[1..self.knots.len() - 1].partition_point(|&knot| knot <= time);
-        let (origin, per_time, width) = self.piece(piece);
-        (2 * piece, self.shape.basis((time - origin) * per_time, width))
-    }
-
-    fn combine(&self, first: usize, basis: [f64; 4]) -> f64 {
-        self.coefficients[first..]
+    /// The blocks of one piece, each with the weights of that piece's four coefficients.
+    #[inline(always)]
+    fn bases<'a>(
+        &self,
+        blocks: &'a [Block],
+        number: usize,
+    ) -> impl Iterator<Item = (&'a Block, [f64; 4])> + use<'a> {
+        let (Piece { origin, first, per_time, width }, shape) = (self.pieces[number], self.shape);
+        let end = self.pieces.get(number + 1).map_or(blocks.len(), |next| next.first);
+        blocks[first..end]
             .iter()
-            .zip(basis)
-            .map(|(coefficient, term)| coefficient * term)
-            .sum()
+            .map(move |block| (block, shape.basis((block.time - origin) * per_time, width)))
     }
 }

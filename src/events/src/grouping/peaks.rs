@@ -1,6 +1,6 @@
 //! The local maxima of a series: what each sees, its run, and which higher one could swallow it.
 
-use visiplex_runtime::{Result, Run, collected, reserve};
+use visiplex_runtime::{Result, Run, collected, filled, reserve};
 
 use super::{RangeTree, Side};
 use crate::sight::Sight;
@@ -34,6 +34,8 @@ pub(crate) struct Peaks<'a> {
     pub heights: &'a [f64],
     /// The first sample of each.
     pub places: Vec<u32>,
+    /// For each 64 samples: the peaks before them, and a bit for each that is the place of one.
+    counts: Vec<(u32, u64)>,
     pub timeline: &'a Timeline,
     pub tree: RangeTree<'a>,
     sight: Sight<'a>,
@@ -48,7 +50,12 @@ impl<'a> Peaks<'a> {
             reserve(&mut places, found.len())?;
             places.extend(found.iter().map(|place| place + stretch.start as u32));
         }
-        Ok(Self { heights, places, timeline, tree: RangeTree::new(heights)?, sight })
+        let mut counts = filled(heights.len() / 64 + 1, (0, 0u64))?;
+        places.iter().for_each(|&place| counts[place as usize / 64].1 |= 1 << (place % 64));
+        for word in 1..counts.len() {
+            counts[word].0 = counts[word - 1].0 + counts[word - 1].1.count_ones();
+        }
+        Ok(Self { heights, places, counts, timeline, tree: RangeTree::new(heights)?, sight })
     }
 
     pub fn place(&self, peak: usize) -> usize {
@@ -57,7 +64,8 @@ impl<'a> Peaks<'a> {
 
     /// The number of the first peak at or after a sample.
     pub fn first_from(&self, at: usize) -> usize {
-        self.places.partition_point(|&place| (place as usize) < at)
+        let (before, bits) = self.counts[at / 64];
+        (before + (bits & ((1 << (at % 64)) - 1)).count_ones()) as usize
     }
 
     /// The samples that are level with one and next to it.
@@ -69,10 +77,9 @@ impl<'a> Peaks<'a> {
         self.stretch(at, |height| height == self.heights[at])
     }
 
-    /// What the peaks at a few samples see. A flat top looks outward from its two ends.
-    pub fn views(&self, places: &[usize], run: Run) -> Result<Vec<Vec<usize>>> {
-        let tops: Vec<_> = places.iter().map(|&at| at..self.flat(at).end).collect();
-        self.sight.seen_from(&tops, run)
+    /// What the peak at a sample sees. A flat top looks outward from its two ends.
+    pub fn view(&self, at: usize, run: Run) -> Result<Vec<usize>> {
+        self.sight.seen_from(at..self.flat(at).end, run)
     }
 
     /// The run of the peak at a sample. A peak that mostly looks up, in a trough, has none.

@@ -4,9 +4,7 @@
 //! a chain, each overtopping the last. Chains from different peaks soon join, so remembering the
 //! furthest run of each makes the whole search linear at worst.
 
-use std::iter::successors;
-
-use visiplex_runtime::{Result, Run, collected};
+use visiplex_runtime::{Result, Run};
 
 use super::{Peaks, Side};
 use crate::{Ranking, Span, push, zeros};
@@ -39,12 +37,15 @@ pub struct Events<'a> {
     runs: Vec<Bounds>,
     /// For the chain on each side of each peak, the run that gets furthest the other way.
     furthest: [Vec<Bounds>; 2],
+    /// The next link of each of those chains, plus 2. It is 1 at the end, and 0 if not computed.
+    chains: [Vec<u32>; 2],
 }
 
 impl<'a> Events<'a> {
     pub fn new(peaks: &'a Peaks<'a>, apart: &'a [usize], run: Run<'a>) -> Result<Self> {
         let unknown = || zeros(peaks.places.len());
-        Ok(Self { runs: unknown()?, furthest: [unknown()?, unknown()?], peaks, apart, run })
+        let chains = [zeros(peaks.places.len())?, zeros(peaks.places.len())?];
+        Ok(Self { runs: unknown()?, furthest: [unknown()?, unknown()?], chains, peaks, apart, run })
     }
 
     /// The event that holds a sample with its span, or else a span around it that no event touches.
@@ -75,7 +76,7 @@ impl<'a> Events<'a> {
         }
         let inside = self.peaks.first_from(span.start)..self.peaks.first_from(span.end);
         let places = self.peaks.places[inside.clone()].iter().map(|&place| place as usize);
-        let Some(peak) = Ranking::by_height(self.peaks.heights).best(places) else {
+        let Some(peak) = Ranking::by_height(self.peaks.heights).best_of(places) else {
             let (before, after) = (self.beside(at, Side::Before)?, self.beside(at, Side::After)?);
             let next_peak = self.peaks.places.get(inside.end).map(|&place| place as usize);
             let last_peak = inside.end.checked_sub(1).map(|peak| self.peaks.place(peak));
@@ -95,9 +96,10 @@ impl<'a> Events<'a> {
         for side in sides {
             let (peaks, far) =
                 (self.peaks, if let Side::Before = side { cut } else { cut.wrapping_sub(1) });
-            let chain =
-                successors(peaks.first_to_cross(cut, side), |&link| peaks.overtopping(link, side));
-            for (number, link) in chain.enumerate().take(SHORT_CHAIN + 1) {
+            let mut next = peaks.first_to_cross(cut, side);
+            for number in 0..=SHORT_CHAIN {
+                let Some(link) = next else { break };
+                next = self.overtopping(link, side);
                 let run = if number == SHORT_CHAIN {
                     self.nearest(link, side)?
                 } else if self.runs[link] != UNKNOWN || peaks.may_reach(link, far) {
@@ -128,7 +130,7 @@ impl<'a> Events<'a> {
     /// Of a peak and its chain on one side, the run that gets furthest the other way.
     fn nearest(&mut self, peak: usize, side: Side) -> Result<Span> {
         self.compute_runs(&[peak])?;
-        let chain = match self.peaks.overtopping(peak, side) {
+        let chain = match self.overtopping(peak, side) {
             Some(next) => self.furthest(next, side)?,
             None => UNKNOWN,
         };
@@ -140,13 +142,15 @@ impl<'a> Events<'a> {
     /// sample beyond that peak.
     fn furthest(&mut self, peak: usize, side: Side) -> Result<Bounds> {
         let (mut chain, mut wanted, mut best) = (Vec::new(), Vec::new(), UNKNOWN);
-        for link in successors(Some(peak), |&link| self.peaks.overtopping(link, side)) {
+        let mut next = Some(peak);
+        while let Some(link) = next {
             self.run.check()?;
             best = self.furthest[side as usize][link];
             if best != UNKNOWN {
                 break;
             }
             push(&mut chain, link)?;
+            next = self.overtopping(link, side);
             let neighbour = match side {
                 Side::Before => link + 1,
                 Side::After => link - 1,
@@ -169,27 +173,32 @@ impl<'a> Events<'a> {
     }
 
     fn compute_runs(&mut self, peaks: &[usize]) -> Result<()> {
-        let new = collected(peaks.iter().copied().filter(|&peak| self.runs[peak] == UNKNOWN))?;
+        let of_peak = |peak: usize| {
+            let at = self.peaks.place(peak);
+            let run = self.peaks.run(at, &self.peaks.view(at, self.run)?)?;
+            Ok((peak, run.map_or(empty(at), |run| [run.start as u32, run.end as u32])))
+        };
         let of_few = |few: &[usize]| {
-            let places: Vec<_> = few.iter().map(|&peak| self.peaks.place(peak)).collect();
-            let views = self.peaks.views(&places, self.run)?;
-            let bounds = |(at, view): (usize, Vec<usize>)| {
-                Ok(self
-                    .peaks
-                    .run(at, &view)?
-                    .map_or(empty(at), |run| [run.start as u32, run.end as u32]))
-            };
-            places.into_iter().zip(views).map(bounds).collect::<Result<Vec<_>>>()
+            let new = few.iter().copied().filter(|&peak| self.runs[peak] == UNKNOWN);
+            new.map(of_peak).collect::<Result<Vec<_>>>()
         };
-        let found = match new.len() {
-            0 => return Ok(()),
-            1..=PEAKS_PER_TASK => vec![of_few(&new)?],
-            _ => self.run.map(new.chunks(PEAKS_PER_TASK), of_few)?,
-        };
-        for (peak, bounds) in new.into_iter().zip(found.into_iter().flatten()) {
-            self.runs[peak] = bounds;
+        if peaks.iter().any(|&peak| self.runs[peak] == UNKNOWN) {
+            for (peak, bounds) in
+                self.run.map(peaks.chunks(PEAKS_PER_TASK), of_few)?.into_iter().flatten()
+            {
+                self.runs[peak] = bounds;
+            }
         }
         Ok(())
+    }
+
+    /// [`Peaks::overtopping`], remembered.
+    fn overtopping(&mut self, peak: usize, side: Side) -> Option<usize> {
+        let known = &mut self.chains[side as usize][peak];
+        if *known == 0 {
+            *known = self.peaks.overtopping(peak, side).map_or(1, |next| next as u32 + 2);
+        }
+        (*known as usize).checked_sub(2)
     }
 }
 

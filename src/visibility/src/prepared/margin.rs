@@ -4,6 +4,8 @@
 //! fixed tolerance depends on units. Instead each sample is a tiny interval, and **a sees b when
 //! the line between their bottoms passes strictly above every top between them**.
 
+use fearless_simd::{f64x8, prelude::*};
+
 use crate::series::EXACT_BELOW;
 
 /// The rounding that a few operations leave in a float, as a share of its size.
@@ -42,6 +44,16 @@ impl Margin {
         }
         let rounded = if largest < EXACT_BELOW { 0.0 } else { ROUNDING * largest };
         Self { relative: 0.0, absolute: -4.0 * rounded, slack: 8.0 * ROUNDING, regained: gap / 2.0 }
+    }
+
+    /// How steeply a top at this slope blocks. `nearness` is one over the time to it.
+    #[inline(always)]
+    pub(crate) fn blocker<S: Simd>(&self, slope: f64x8<S>, nearness: f64x8<S>) -> f64x8<S> {
+        if self.needs_sifting() {
+            slope + (nearness * self.regained - slope.abs() * self.slack)
+        } else {
+            slope
+        }
     }
 
     /// Whether the edges found are only candidates, for integer arithmetic to settle.

@@ -33,17 +33,11 @@ impl<'a> ExactCheck<'a> {
 
     /// The tiles of each packet must come from near to far.
     pub(super) fn drop_blocked(&mut self, tile: &mut Tile) {
-        let value = |row| i128::from(self.prepared.series.whole(row).unwrap_or_default());
         let first = self.packets.partition_point(|&packet| packet < tile.packet) * LEAF;
         for bit in ones(tile.bits.reverse_bits()).map(|bit| 63 - bit) {
             let seen = tile.leaf as usize * LEAF + bit / LEAF;
             let viewer = tile.packet as usize * LEAF + bit % LEAF;
-            let run = match self.prepared.axis {
-                Axis::Ticks(ticks) | Axis::WideTicks(ticks) => ticks[viewer].abs_diff(ticks[seen]),
-                _ => (viewer - seen) as u64,
-            };
-            let (mut slope, mut linked) =
-                (ExactSlope { rise: value(seen) - value(viewer), run }, false);
+            let (mut slope, mut linked) = (slope_between(self.prepared, viewer, seen), false);
             for kept in &mut self.steepest[(first + bit % LEAF) * self.depth..][..self.depth] {
                 linked = linked || slope.clears(*kept);
                 if linked {
@@ -53,4 +47,15 @@ impl<'a> ExactCheck<'a> {
             tile.bits ^= u64::from(!linked) << bit;
         }
     }
+}
+
+/// The slope from one row of integers up to another, on either side of it.
+#[inline(always)]
+pub(super) fn slope_between(prepared: &Prepared, viewer: usize, seen: usize) -> ExactSlope {
+    let value = |row| i128::from(prepared.series.whole(row).unwrap_or_default());
+    let run = match prepared.axis {
+        Axis::Ticks(ticks) | Axis::WideTicks(ticks) => ticks[viewer].abs_diff(ticks[seen]),
+        _ => viewer.abs_diff(seen) as u64,
+    };
+    ExactSlope { rise: value(seen) - value(viewer), run }
 }

@@ -21,6 +21,7 @@
 //! horizon   -2  -1/2   2/3       2/3       2/3    5/7
 //! ```
 
+mod alone;
 mod exact;
 mod packet;
 mod tree;
@@ -33,6 +34,7 @@ use visiplex_runtime::{Result, Run, ones};
 
 use crate::prepared::{LEAF, Prepared};
 use crate::rule::{Rule, Span};
+pub(crate) use alone::look_alone;
 use exact::ExactCheck;
 pub(crate) use tree::Tree;
 

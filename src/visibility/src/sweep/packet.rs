@@ -8,7 +8,7 @@ use visiplex_runtime::{Result, filled};
 
 use super::Tile;
 use super::tree::Line;
-use crate::predicate::{clears, lowered, slope};
+use crate::predicate::{clears, slope};
 use crate::prepared::{Axis, LEAF, Prepared, lanes};
 
 /// `1 / d` at index `d + 7`, since a load is much cheaper than a division.
@@ -91,15 +91,10 @@ impl<S: Simd, const PENETRABLE: bool> Scanner<'_, S, PENETRABLE> {
         if let Axis::Level = self.axis {
             return packet.eyes.min(line.highest).simd_gt(packet.horizon).any_true();
         }
-        // The rays are lowered, so that rounding never skips a row that would raise a horizon.
-        let (rays, margin) = (lowered(packet.horizon), self.prepared.margin.absolute.max(0.0));
-        let at_first = rays * self.axis.distance(line.stamps[0], packet.stamps);
-        let at_last = rays * self.axis.distance(line.stamps[1], packet.stamps);
-        let first = (line.heights[0] + margin) - packet.eyes;
-        let last = (line.heights[1] + margin) - packet.eyes;
-        let highest = (line.highest + margin) - packet.eyes;
-        let under_line = first.simd_gt(at_first) | last.simd_gt(at_last);
-        (under_line & highest.simd_gt(at_first.min(at_last))).any_true()
+        let [first, last] = line.stamps;
+        let distances =
+            [self.axis.distance(first, packet.stamps), self.axis.distance(last, packet.stamps)];
+        line.may_meet(packet.eyes, packet.horizon, distances, self.prepared.margin.absolute)
     }
 
     #[inline(always)]
@@ -168,11 +163,8 @@ impl<S: Simd, const PENETRABLE: bool> Scanner<'_, S, PENETRABLE> {
                     // Lanes up to the row are ignored, but must not divide by zero.
                     let distance = if OWN { distance.simd_gt(0.0).select(distance, one) } else { distance };
                     let nearness = distance.recip();
-                    let (seen, mut blocker) = natural!(row, nearness);
-                    if margin.needs_sifting() {
-                        blocker += nearness * margin.regained - blocker.abs() * margin.slack;
-                    }
-                    (seen, blocker)
+                    let (seen, blocker) = natural!(row, nearness);
+                    (seen, margin.blocker(blocker, nearness))
                 });
             }
         }

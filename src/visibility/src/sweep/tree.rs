@@ -6,7 +6,7 @@
 use fearless_simd::{dispatch, f64x4, f64x8, prelude::*};
 use visiplex_runtime::{Result, Run, resize};
 
-use crate::predicate::SLACK;
+use crate::predicate::{SLACK, lowered};
 use crate::prepared::{Axis, LEAF, Prepared, Stamp};
 
 /// Children of a node. Their two ends each fill one vector.
@@ -24,6 +24,27 @@ pub(super) struct Line {
     pub heights: [f64; 2],
     /// The highest top. A tilted line rises above it at one end, so both bounds are of use.
     pub highest: f64,
+}
+
+impl Line {
+    /// Whether any ray passes under both bounds. `distances` are those from the eyes to its ends.
+    #[inline(always)]
+    pub(super) fn may_meet<S: Simd>(
+        &self,
+        eyes: f64x8<S>,
+        horizons: f64x8<S>,
+        distances: [f64x8<S>; 2],
+        absolute_margin: f64,
+    ) -> bool {
+        // The rays are lowered, so that rounding never skips a row that would raise a horizon.
+        let (rays, margin) = (lowered(horizons), absolute_margin.max(0.0));
+        let (at_first, at_last) = (rays * distances[0], rays * distances[1]);
+        let first = (self.heights[0] + margin) - eyes;
+        let last = (self.heights[1] + margin) - eyes;
+        let highest = (self.highest + margin) - eyes;
+        let under_line = first.simd_gt(at_first) | last.simd_gt(at_last);
+        (under_line & highest.simd_gt(at_first.min(at_last))).any_true()
+    }
 }
 
 /// The lines of each level, leaves first. Only nodes that are full exist.

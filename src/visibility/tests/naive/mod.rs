@@ -151,7 +151,7 @@ fn check_all(expected: &[[i64; 2]], past: Option<Vec<i32>>, series: &Series, rul
             .for_each(|&end| expected.iter().for_each(|edge| counts[edge[end] as usize] += 1));
         counts
     };
-    // Views look into the future through the reversed series, whose rounding may differ.
+    // A view into the future may round otherwise than the graph.
     let views = if past.is_some() { Direction::Past } else { Direction::Both };
     let (past, never) = (past.unwrap_or_else(|| count(&[1])), AtomicBool::new(false));
     for (name, level) in levels() {
@@ -174,10 +174,11 @@ fn check_all(expected: &[[i64; 2]], past: Option<Vec<i32>>, series: &Series, rul
         start = rows.end;
     }
     assert!(found == past, "stream: {rule:?} {series:?}");
-    if rule.is_plain(rule.kind) {
-        let graph = Views::new(series, rule.kind, run).unwrap();
-        let rows = Vec::from_iter((0..len).step_by(7 + len / 20));
-        for (&row, mut seen) in rows.iter().zip(graph.views(&rows, views, run).unwrap()) {
+    if rule.is_plain(Kind::Natural) {
+        let graph = Views::new(series, run).unwrap();
+        for (row, (_, level)) in (0..len).step_by(7 + len / 20).zip(levels().into_iter().cycle()) {
+            let mut seen = Vec::new();
+            graph.look(row, views, Run::new(level, &never), &mut seen).unwrap();
             let touching = expected.iter().filter(|edge| {
                 edge[usize::from(views == Direction::Past)..].contains(&(row as i64))
             });
