@@ -54,8 +54,15 @@ impl BlockEdges {
 #[inline(always)]
 pub(crate) fn count_links(links: &[[u32; 2]], direction: Direction, out: &mut [i32]) {
     let (past, future) = direction.counts();
-    for &[earlier, later] in links {
+    let mut count = |&[earlier, later]: &[u32; 2]| {
         out[earlier as usize] += future;
         out[later as usize] += past;
+    };
+    // Neighbouring links often share an end, and would wait for each other.
+    let (first, second) = links.split_at(links.len() / 2);
+    for (a, b) in first.iter().zip(second) {
+        count(a);
+        count(b);
     }
+    second[first.len()..].iter().for_each(count);
 }

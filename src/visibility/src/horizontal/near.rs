@@ -92,11 +92,19 @@ pub(super) fn look<S: Simd>(
                     &padded
                 }
             };
-        let monotone = is_monotone(simd, window);
+        if let (Some(flags), Some(near), Some(later), Some(earlier)) = (
+            flags_if_monotone(simd, window),
+            near.first_chunk_mut::<{ WORD / 8 }>(),
+            later.first_chunk_mut(),
+            earlier.first_chunk_mut(),
+        ) {
+            // Each sample sees only its neighbours.
+            (*near, [*later, *earlier]) = ([[1; 8]; _], flags.map(u64::to_le_bytes));
+            continue;
+        }
         for group in 0..later.len().min(earlier.len()).min(near.len()).min(WORD / 8) {
-            let window = &window[group * 8..][..LEAD + 8];
             (near[group], [later[group], earlier[group]]) =
-                if monotone { look_back_once(simd, window) } else { look_back(simd, window) };
+                look_back(simd, &window[group * 8..][..LEAD + 8]);
         }
     }
     near[0] = 0;
@@ -104,35 +112,28 @@ pub(super) fn look<S: Simd>(
     Ok(true)
 }
 
+/// The two flags of the samples from `LEAD` on, if the window only rises or only falls.
 #[inline(always)]
-fn is_monotone<S: Simd>(simd: S, window: &[f64; LEAD + WORD]) -> bool {
+fn flags_if_monotone<S: Simd>(simd: S, window: &[f64; LEAD + WORD]) -> Option<[u64; 2]> {
     // A coarse look rules out nearly all other windows.
-    moves_one_way(simd, window, [0, 24, 48], 24)
-        && moves_one_way(simd, window, [0, 8, 16, 24, 32, 40, 48, 56, 64, 71], 1)
-}
-
-/// Whether the eight samples from each of `starts` only rise or only fall to those `lag` later.
-#[inline(always)]
-fn moves_one_way<S: Simd, const N: usize>(
-    simd: S,
-    window: &[f64],
-    starts: [usize; N],
-    lag: usize,
-) -> bool {
     let [mut rises, mut falls] = [mask64x8::splat(simd, false); 2];
-    for start in starts {
-        let (before, after) = (load(simd, window, start), load(simd, window, start + lag));
+    for start in [0, 24, 48] {
+        let (before, after) = (load(simd, window, start), load(simd, window, start + 24));
         (rises, falls) = (rises | after.simd_gt(before), falls | after.simd_lt(before));
     }
-    !(rises.any_true() & falls.any_true())
-}
-
-/// Like [`look_back`] for a monotone window, in which each sample sees only its neighbours.
-#[inline(always)]
-fn look_back_once<S: Simd>(simd: S, window: &[f64]) -> ([u8; 8], [u8; 2]) {
-    let rises = load(simd, window, LEAD).simd_gt(load(simd, window, LEAD - 1));
-    let fell = load(simd, window, LEAD - NEAR - 1).simd_gt(load(simd, window, LEAD - NEAR));
-    ([1; 8], [mask_bits(simd, rises), mask_bits(simd, fell)])
+    if rises.any_true() & falls.any_true() {
+        return None;
+    }
+    // Byte `k` is for the steps up to the eight samples from `8·(k + 1)` on. No flag needs earlier ones.
+    let [mut rises, mut falls] = [[0; 16]; 2];
+    for group in 0..(LEAD + WORD) / 8 - 1 {
+        let (before, after) =
+            (load(simd, window, 8 * group + 7), load(simd, window, 8 * group + 8));
+        rises[group] = mask_bits(simd, after.simd_gt(before));
+        falls[group] = mask_bits(simd, after.simd_lt(before));
+    }
+    let [rises, falls] = [rises, falls].map(u128::from_le_bytes);
+    (rises == 0 || falls == 0).then_some([(rises >> NEAR) as u64, falls as u64])
 }
 
 /// The short edges and the two flags of the eight samples from `LEAD` on.

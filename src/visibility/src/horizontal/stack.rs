@@ -78,18 +78,26 @@ impl Stack {
         let (later_places, earlier_places) =
             (&mut later.places[..laters + 8], &mut earlier.places[..]);
         let lasts = &mut last_before[..laters + 8];
-        let (mut first, mut next_later, mut next_earlier) = (u32x8::splat(simd, 0), 0, 1);
-        for (&is_later, &is_earlier) in flags.later.iter().zip(&flags.earlier) {
-            (set_bits(simd, is_later) + first)
-                .store_slice(&mut later_places[next_later..next_later + 8]);
-            (set_bits(simd, is_earlier) + first - (NEAR as u32 + 1))
-                .store_slice(&mut earlier_places[next_earlier..next_earlier + 8]);
-            // Earlier ends are flagged nine places late, but none lies within eight of a later end.
-            (running_counts(simd, is_earlier, is_later) + (next_earlier as u32 - 1))
-                .store_slice(&mut lasts[next_later..next_later + 8]);
-            next_later += is_later.count_ones() as usize;
-            next_earlier += is_earlier.count_ones() as usize;
-            first += 8;
+        let (mut next_later, mut next_earlier) = (0, 1);
+        let words = flags.later.chunks(8).zip(flags.earlier.chunks(8));
+        for (word, (are_later, are_earlier)) in (0..).zip(words) {
+            // Level and monotone stretches have no ends.
+            if are_later == [0; 8] && are_earlier == [0; 8] {
+                continue;
+            }
+            let mut first = u32x8::splat(simd, 64 * word);
+            for (&is_later, &is_earlier) in are_later.iter().zip(are_earlier) {
+                (set_bits(simd, is_later) + first)
+                    .store_slice(&mut later_places[next_later..next_later + 8]);
+                (set_bits(simd, is_earlier) + first - (NEAR as u32 + 1))
+                    .store_slice(&mut earlier_places[next_earlier..next_earlier + 8]);
+                // Earlier ends are flagged nine places late, but none lies within eight of a later end.
+                (running_counts(simd, is_earlier, is_later) + (next_earlier as u32 - 1))
+                    .store_slice(&mut lasts[next_later..next_later + 8]);
+                next_later += is_later.count_ones() as usize;
+                next_earlier += is_earlier.count_ones() as usize;
+                first += 8;
+            }
         }
         last_before.truncate(laters);
         earlier.places[0] = 0;

@@ -49,10 +49,13 @@ fn first_repeat(held: Held, rows: Range<usize>) -> Option<usize> {
     let mut buffer = [0.0; LAGS + CHUNK];
     for chunk in pieces(rows.start.max(LAGS)..rows.end, CHUNK) {
         let values = held.floats(chunk.start - LAGS..chunk.end, &mut buffer);
-        let recurs =
-            |four: &[f64]| (four[0] == four[3]) | (four[1] == four[3]) | (four[2] == four[3]);
-        if values.windows(LAGS + 1).fold(false, |any, four| any | recurs(four)) {
-            return values.windows(LAGS + 1).position(recurs).map(|place| chunk.start + place);
+        let recurs = |place: usize| {
+            let value = values[place + LAGS];
+            (values[place] == value) | (values[place + 1] == value) | (values[place + 2] == value)
+        };
+        let places = 0..values.len() - LAGS;
+        if places.clone().map(|place| u64::from(recurs(place))).sum::<u64>() > 0 {
+            return places.clone().position(recurs).map(|place| chunk.start + place);
         }
     }
     None

@@ -144,12 +144,9 @@ fn first_dissent(guess: &impl Guess, held: Held, rows: Range<usize>) -> Option<u
             continue;
         }
         let values = held.floats(chunk.clone(), &mut buffer);
-        let mut dissent = 0u64;
-        for (place, &value) in values.iter().enumerate() {
-            dissent |= u64::from(!(value.is_nan() | guess.agrees(value))) << (place % CHUNK);
-        }
-        if dissent != 0 {
-            return Some(chunk.start + dissent.trailing_zeros() as usize);
+        let dissents = |&value: &f64| !(value.is_nan() | guess.agrees(value));
+        if values.iter().map(|value| u64::from(dissents(value))).sum::<u64>() > 0 {
+            return values.iter().position(dissents).map(|place| chunk.start + place);
         }
     }
     None
