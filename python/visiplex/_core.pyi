@@ -17,6 +17,7 @@ __all__ = [
     "Streams",
     "__version__",
     "autoregress",
+    "closeness",
     "constant_columns",
     "coupled_maps",
     "cross",
@@ -132,6 +133,7 @@ def irreversibility(
     seeds: NDArray[np.uint64],
     out: _Floats,
 ) -> None: ...
+def closeness(samples: _Samples, kind_name: str) -> _Floats: ...
 def sided_clustering(rows: int, edges: _Rows) -> list[_Floats]: ...
 
 # Extremes

@@ -1,4 +1,4 @@
-"""Centralities other than the degree, from rustworkx and SciPy."""
+"""Centralities other than the degree."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,15 +38,17 @@ def centralities_of(
     """Each row's betweenness, closeness or subgraph centrality. NaN where its degree is -1."""
     rows = np.flatnonzero(degrees >= 0)
     check_work(measure, len(rows), int(degrees[rows].sum(dtype=np.int64)) // 2)
+    if measure == "closeness":
+        return np.where(degrees >= 0, _core.closeness(samples, kind), np.nan)
     edges = np.searchsorted(rows, _core.edges(samples, rule_of(kind), limits.EDGES))
     centralities = np.full(len(degrees), np.nan)
     if measure == "subgraph":
         centralities[rows] = _closed_walks(len(rows), edges)
     elif len(rows) * len(edges) <= BRIEF_WORK:
-        centralities[rows] = _shortest_paths(measure, len(rows), edges, False)
+        centralities[rows] = _betweenness(len(rows), edges, False)
     else:
         # rustworkx cannot be interrupted, but a process of its own can be ended.
-        centralities[rows] = in_helper(_shortest_paths, measure, len(rows), edges, True)
+        centralities[rows] = in_helper(_betweenness, len(rows), edges, True)
     return centralities
 
 
@@ -59,17 +61,14 @@ def as_scores(centralities: NDArray[np.float64]) -> NDArray[np.int32]:
     return scores
 
 
-def _shortest_paths(
-    measure: str, nodes: int, edges: NDArray[np.integer], threads: bool
-) -> NDArray[np.float64]:
+def _betweenness(nodes: int, edges: NDArray[np.integer], threads: bool) -> NDArray[np.float64]:
     import rustworkx
 
     graph: rustworkx.PyGraph[int, None] = rustworkx.PyGraph()
     graph.add_nodes_from(range(nodes))
     graph.add_edges_from_no_data(list(map(tuple, edges.tolist())))
-    compute = getattr(rustworkx, f"{measure}_centrality")
     # Its thread pool would hang in a forked process.
-    found = compute(graph, parallel_threshold=0 if threads else nodes + 1)
+    found = rustworkx.betweenness_centrality(graph, parallel_threshold=0 if threads else nodes + 1)
     return np.array([found[node] for node in range(nodes)], np.float64)
 
 

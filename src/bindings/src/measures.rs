@@ -172,7 +172,20 @@ fn sided_clustering<'py>(
     Ok(sides.map(|side| PyArray1::from_vec(py, side)))
 }
 
+/// The closeness of each row in the plain graph.
+#[pyfunction]
+fn closeness<'py>(
+    py: Python<'py>,
+    samples: Samples<'_>,
+    kind_name: &str,
+) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    let (view, kind) = (samples.view()?, kind(kind_name)?);
+    let find = |run: Run| visibility::closeness(&view.series(0)?, kind, run);
+    Ok(PyArray1::from_vec(py, compute(py, 256 * view.rows(), find)?))
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(closeness, module)?)?;
     module.add_function(wrap_pyfunction!(measures, module)?)?;
     module.add_function(wrap_pyfunction!(irreversibility, module)?)?;
     module.add_function(wrap_pyfunction!(sided_clustering, module)?)

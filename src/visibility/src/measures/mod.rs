@@ -14,6 +14,7 @@ use crate::rule::{Kind, Rule};
 use crate::series::Series;
 use graph::Graph;
 pub use irreversibility::SurrogateTest;
+pub use paths::closeness;
 pub use transforms::Transform;
 pub use triangles::sided_clustering;
 

@@ -1,14 +1,17 @@
-//! The mean length of the shortest paths, by breadth-first search from many sources at once
+//! The lengths of the shortest paths, by breadth-first search from many sources at once
 //! (Then et al., 2014).
 //!
 //! Each source has a bit. Consecutive samples lie a few steps apart, so their searches reach any
 //! other node at nearly the same level, and one visit serves most of them.
 
 use std::array::from_fn;
+use std::sync::{Mutex, PoisonError};
 
-use visiplex_runtime::{Error, Result, Run, filled, pieces, reserve};
+use visiplex_runtime::{Error, Result, Run, collected, filled, reserve};
 
 use super::graph::Graph;
+use crate::rule::{Kind, Rule};
+use crate::series::Series;
 
 /// The most nodes × edges.
 const MOST_WORK: f64 = 2e11;
@@ -26,11 +29,32 @@ pub(super) fn mean_path_length(graph: &Graph) -> Result<f64> {
             graph.edges
         )));
     }
-    let (neighbours, nodes, run) = (Neighbours::of(graph)?, &graph.nodes, graph.run);
-    let searches =
-        run.map(pieces(0..nodes.len(), 64 * WORDS), |some| neighbours.search(&nodes[some], run))?;
-    let sum = |part: usize| searches.iter().map(|search| search[part] as f64).sum::<f64>();
+    let totals = path_totals(graph)?;
+    let sum = |part: usize| totals.iter().map(|total| total[part] as f64).sum::<f64>();
     Ok(sum(0) / sum(1))
+}
+
+/// For each row of a plain graph, one over its mean distance to the other nodes. Zero if it has none.
+pub fn closeness(series: &Series, kind: Kind, run: Run) -> Result<Vec<f64>> {
+    let totals = path_totals(&Graph::new(series, &Rule::plain(kind), 1.0, usize::MAX, run)?)?;
+    collected(totals.iter().map(|&[length, paths]| paths as f64 / length.max(1) as f64))
+}
+
+/// For each row, the total length of the shortest paths to it, and their number.
+fn path_totals(graph: &Graph) -> Result<Vec<[u64; 2]>> {
+    let (neighbours, rows, run) = (Neighbours::of(graph)?, graph.degrees.len(), graph.run);
+    let totals = Mutex::new(filled(rows, [0; 2])?);
+    run.each(graph.nodes.chunks(64 * WORDS), |sources| {
+        let found = neighbours.search(sources, run)?;
+        let mut totals = totals.lock().unwrap_or_else(PoisonError::into_inner);
+        totals
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(found.as_flattened())
+            .for_each(|(total, more)| *total += more);
+        Ok(())
+    })?;
+    Ok(totals.into_inner().unwrap_or_else(PoisonError::into_inner))
 }
 
 /// The neighbours of each row, on both sides.
@@ -60,8 +84,8 @@ impl Neighbours {
         Ok(Self { starts, rows })
     }
 
-    /// The total length of the shortest paths from some rows, and their number.
-    fn search(&self, sources: &[u32], run: Run) -> Result<[u64; 2]> {
+    /// Like [`path_totals`], for the paths from some rows.
+    fn search(&self, sources: &[u32], run: Run) -> Result<Vec<[u64; 2]>> {
         const NONE: Sources = [0; WORDS];
         let rows = self.starts.len() - 1;
         // For each row, the sources that have reached it, and those that did so in this level.
@@ -72,7 +96,7 @@ impl Neighbours {
             frontier.push((row as usize, reached[row as usize]));
         }
         reserve(&mut touched, rows)?;
-        let (mut level, mut length, mut paths) = (0, 0, 0);
+        let (mut level, mut totals) = (0, filled(rows, [0; 2])?);
         while !frontier.is_empty() {
             level += 1;
             for (row, sources) in frontier.drain(..) {
@@ -92,11 +116,11 @@ impl Neighbours {
                 if new != NONE {
                     reached[row] = from_fn(|word| reached[row][word] | new[word]);
                     let count = u64::from(new.iter().map(|word| word.count_ones()).sum::<u32>());
-                    (length, paths) = (length + level * count, paths + count);
+                    totals[row] = [totals[row][0] + level * count, totals[row][1] + count];
                     frontier.push((row, new));
                 }
             }
         }
-        Ok([length, paths])
+        Ok(totals)
     }
 }
