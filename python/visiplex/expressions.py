@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from visiplex import _core
 from visiplex.base.errors import InputError, check_choice, check_count
-from visiplex.describe.batch import Batch, steps_a_unit
+from visiplex.describe.batch import GraphBatch, steps_a_unit
 from visiplex.describe.measures import MEASURES, plan_of
 from visiplex.inputs.times import SPACINGS, Clock, Spacing, Times, as_times, clock_of
 from visiplex.inputs.values import column_values, is_missing
@@ -40,10 +40,10 @@ class _Groups:
         _core.stretch_degrees(samples, rule, direction, self.stretches, out)
         return out
 
-    def batch(self) -> Batch:
+    def batch(self) -> GraphBatch:
         samples = (*column_values(self.column), self.clock.ticks)
         units = self.clock.unit / steps_a_unit([self.column.dtype])
-        return Batch(samples, self.stretches, units, self.times, self.stretches)
+        return GraphBatch(samples, self.stretches, units, self.times, self.stretches)
 
 
 @pl.api.register_expr_namespace("vx")

@@ -64,7 +64,10 @@ def to_scipy(
     from scipy.sparse import csr_array
 
     data = np.ones(len(edges)) if weights is None else weights
-    if not directed:
-        edges, data = np.concatenate([edges, edges[:, ::-1]]), np.concatenate([data, data])
     # SciPy keeps the type of the indices, and scikit-learn takes only 32 bits.
-    return csr_array((data, tuple(edges.T.astype(np.int32))), shape=(size, size))
+    sources, targets = edges.T.astype(np.int32, order="C")
+    if not directed:
+        # In this order the columns of each row rise, which spares SciPy a sort.
+        sources, targets = np.concatenate([targets, sources]), np.concatenate([sources, targets])
+        data = np.concatenate([data, data])
+    return csr_array((data, (sources, targets)), shape=(size, size))

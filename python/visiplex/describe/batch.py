@@ -14,7 +14,7 @@ from visiplex.series.rule import timeline
 
 
 @dataclass(frozen=True)
-class Batch:
+class GraphBatch:
     """Columns, and the stretches of rows that each make one graph.
 
     stretches: the first row of each, and one past its last.

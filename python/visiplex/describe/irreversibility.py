@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from visiplex import _core
 from visiplex.base.errors import check_choice, check_count
 from visiplex.base.forks import fork_safe
-from visiplex.describe.batch import Batch
+from visiplex.describe.batch import GraphBatch
 from visiplex.describe.measures import LEAST_NODES, as_frame
 from visiplex.describe.rows import check_windows, describe_rows
 from visiplex.inputs.table import Table
@@ -72,7 +72,7 @@ def _test(
     rule: Rule, method: Method, seeds: NDArray[np.uint64], table: Table, rows: NDArray[np.int64]
 ) -> pl.DataFrame:
     lines = _measure(
-        Batch.of_table(table, rows), rule, seeds if method == "reversed" else _NO_SEEDS
+        GraphBatch.of_table(table, rows), rule, seeds if method == "reversed" else _NO_SEEDS
     )
     nodes, observed, chance, reached = lines.T
     if method != "reversed":
@@ -96,12 +96,12 @@ def _of_surrogates(
         wide = values.cast(pl.Int128)
         values = wide - wide.bottom_k(1)
     for lines in batches_of_surrogates(values, seeds, method):
-        batch = Batch((lines.T, None, table.clock.ticks), whole, np.ones(len(lines)))
+        batch = GraphBatch((lines.T, None, table.clock.ticks), whole, np.ones(len(lines)))
         found.append(_measure(batch, rule, _NO_SEEDS)[:, 1])
     return np.concatenate(found)
 
 
-def _measure(batch: Batch, rule: Rule, seeds: NDArray[np.uint64]) -> NDArray[np.float64]:
+def _measure(batch: GraphBatch, rule: Rule, seeds: NDArray[np.uint64]) -> NDArray[np.float64]:
     """Lines of nodes, irreversibility, its mean over the surrogates, and how many reach it."""
     lines = batch.lines(4)
     _core.irreversibility(batch.columns, rule, batch.stretches, seeds, lines)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from visiplex import _core
 from visiplex.base import limits
 from visiplex.base.errors import InputError, check_choice, check_count
-from visiplex.describe.batch import Batch
+from visiplex.describe.batch import GraphBatch
 from visiplex.series.rule import KINDS, Kind, Span, rule_of, span_of
 
 Views: TypeAlias = Literal["all"] | None
@@ -79,7 +79,7 @@ class MeasurePlan:
         first, *others = self.requests
         return [*first.measures, *(r.prefix + name for r in others for name in r.measures)]
 
-    def measure(self, batch: Batch, least_nodes: int = LEAST_NODES) -> NDArray[np.float64]:
+    def measure(self, batch: GraphBatch, least_nodes: int = LEAST_NODES) -> NDArray[np.float64]:
         """A line of `columns` for each stretch of each series. NaN where one is not defined."""
         rule = rule_of(self.kind, self.penetrable, self.max_span, batch.times, batch.groups)
         measures = [(name, request.block) for request in self.requests for name in request.measures]
@@ -92,7 +92,7 @@ class MeasurePlan:
                 values[values[:, 0] < least_nodes * block, place] = np.nan
         return values
 
-    def frame(self, batch: Batch) -> pl.DataFrame:
+    def frame(self, batch: GraphBatch) -> pl.DataFrame:
         frame = as_frame(self.measure(batch), self.columns)
         return frame.with_columns([frame[name].cast(pl.Int64) for name in _COUNTS])
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from visiplex.describe.batch import Batch
+from visiplex.describe.batch import GraphBatch
 from visiplex.describe.measures import LEAST_NODES, MeasurePlan
 from visiplex.inputs.times import Spacing
 from visiplex.layers.stretches import MULTIPLEX_MEASURES, multiplex_measures_of_samples
@@ -32,7 +32,7 @@ def measure_samples(
 ) -> NDArray[np.float64]:
     """A line of `sample_columns` for each sample."""
     count, series, rows = samples.shape
-    batch = Batch.of_array(samples.reshape(count * series, rows).T, time, spacing)
+    batch = GraphBatch.of_array(samples.reshape(count * series, rows).T, time, spacing)
     values = plan.measure(batch, least_nodes)
     if series < 2:
         return values

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from visiplex.base import limits
 from visiplex.base.errors import InputError, check_count
 from visiplex.base.forks import fork_safe
-from visiplex.describe.batch import Batch
+from visiplex.describe.batch import GraphBatch
 from visiplex.describe.measures import MeasurePlan, Views, as_frame, plan_of
 from visiplex.describe.rows import check_windows, describe_rows
 from visiplex.describe.samples import measure_samples, sample_columns
@@ -82,7 +82,7 @@ def features(
         return _of_samples(plan, _series_first(data, axis), multiplex is not False, time, spacing)
     if dimensions == 2 and plain and not multiplex:
         # A frame of very many short columns would take longer to build than to measure.
-        frame = plan.frame(Batch.of_array(data.T if axis else data, time, spacing))
+        frame = plan.frame(GraphBatch.of_array(data.T if axis else data, time, spacing))
         return frame.insert_column(0, pl.Series("series", np.arange(len(frame))).cast(pl.String))
     keywords = {"time": time, "transform": transform, "spacing": spacing, "axis": axis or 0}
     describe = partial(_of_table, plan, multiplex)
@@ -94,7 +94,7 @@ def features(
 def _of_table(
     plan: MeasurePlan, multiplex: bool | None, table: Table, stretches: NDArray[np.int64]
 ) -> pl.DataFrame:
-    frame = plan.frame(Batch.of_table(table, stretches))
+    frame = plan.frame(GraphBatch.of_table(table, stretches))
     if multiplex or (multiplex is None and table.groups is not None and table.values.width > 1):
         shared = multiplex_measures(table, stretches)
         return frame.hstack(shared[np.tile(np.arange(len(stretches)), table.values.width)])

@@ -198,10 +198,10 @@ class Extremes(Result):
 
     def write_html(self, path: str | PathLike[str], *, title: str | None = None) -> None:
         """Write the verdict, the figures and the table of events as one page that works offline."""
-        from visiplex.reports.extremes_page import MOST_SERIES, Contents, page, points_for
+        from visiplex.reports.extremes_page import MOST_SERIES, PageContents, page, points_for
 
         names = self.series[:MOST_SERIES]
-        contents = Contents(
+        contents = PageContents(
             verdict=self._verdict(),
             fits=verdict.on_fits(self._cases, self._options),
             series=self._each,

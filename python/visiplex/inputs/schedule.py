@@ -7,14 +7,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex.inputs.times import from_wall_clock, ticks_a_day
+from visiplex.inputs.times import from_wall_clock, ticks_a_day, ticks_of
 
 _NEAR_ROWS = 8
 _NO_GAP = np.iinfo(np.int64).max
-
-
-def ticks(times: pl.Series) -> NDArray[np.int64]:
-    return times.to_physical().to_numpy().astype(np.int64, copy=False)
 
 
 def wall_clock(times: pl.Series) -> pl.Series:
@@ -50,7 +46,7 @@ class Schedule:
 
     @cached_property
     def _ticks(self) -> NDArray[np.int64]:
-        return ticks(self.times)
+        return ticks_of(self.times)
 
     def row_at(self, moments: NDArray[np.int64], group: NDArray[np.int64]) -> NDArray[np.int64]:
         """For each moment, the first row of its group that is not before it."""
@@ -81,16 +77,16 @@ class Schedule:
         months = np.where(gap >= 28 * ticks_a_day(edge), gap / ticks_a_day(edge) / 30.44, 0).round()
         group = np.tile(np.arange(len(row)), 5)
         days = np.repeat([f"{-way * days}d" for days in (1, 7, 14, 21, 28)], len(row))
-        moments = ticks(shifted(edge.gather(group), pl.Series(days)))
+        moments = ticks_of(shifted(edge.gather(group), pl.Series(days)))
         rows = self.row_at(moments, group)
         met = self._ticks.take(rows, mode="clip") == moments
         gaps = self._gaps(np.where(met, rows, -1).reshape(5, -1), way)
         for better in (gaps[0], gaps[1:].min(axis=0)):
             gap = np.where(better == _NO_GAP, gap, better)
         if not months.any():
-            return np.asarray(ticks(edge) + way * gap)
+            return np.asarray(ticks_of(edge) + way * gap)
         by_months = shifted(edge, pl.Series(way * months.astype(int)).cast(pl.String) + "mo")
-        return np.where(months > 0, ticks(by_months), ticks(edge) + way * gap)
+        return np.where(months > 0, ticks_of(by_months), ticks_of(edge) + way * gap)
 
     def _gaps(self, rows: NDArray[np.int64], way: int) -> NDArray[np.int64]:
         """The time from some rows of each group to their neighbours, if both are in the group."""

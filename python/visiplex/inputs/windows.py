@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from visiplex.base.errors import InputError, check_count, first_line
 from visiplex.base.limits import WINDOWS
-from visiplex.inputs.schedule import Schedule, in_zone, shifted, ticks, wall_clock
-from visiplex.inputs.times import is_dated
+from visiplex.inputs.schedule import Schedule, in_zone, shifted, wall_clock
+from visiplex.inputs.times import is_dated, ticks_of
 
 Duration: TypeAlias = str | int | timedelta
 """A number of rows, or a time as Polars spells it: "1q", "1mo", "1w", "1d", "6h"."""
@@ -136,19 +136,19 @@ def _of_calendar(times: pl.Series, groups: _Rows, step: str, length: str | None)
     schedule = Schedule(times, groups[filled])
     edges, on_wall = _edges(pl.concat([schedule.first, schedule.last]).sort(), step)
     first, last = (
-        np.searchsorted(ticks(edges), ticks(moment), "right") - 1
+        np.searchsorted(ticks_of(edges), ticks_of(moment), "right") - 1
         for moment in (schedule.first, schedule.last)
     )
     before, after = schedule.neighbours()
     if length is not None:
-        last -= ticks(edges)[last + 1] > after
+        last -= ticks_of(edges)[last + 1] > after
     group, number = _numbered(last - first + 1, step)
     start, end = edges.gather(first[group] + number), edges.gather(first[group] + number + 1)
     if length is not None:
         wall = on_wall or bool(_CALENDAR.fullmatch(length))
         start = shifted(end, f"-{length}") if wall else end.dt.offset_by(f"-{length}")
-    bounds = np.column_stack([schedule.row_at(ticks(edge), group) for edge in (start, end)])
-    complete = (before[group] < ticks(start)) & (ticks(end) <= after[group])
+    bounds = np.column_stack([schedule.row_at(ticks_of(edge), group) for edge in (start, end)])
+    complete = (before[group] < ticks_of(start)) & (ticks_of(end) <= after[group])
     kept = bounds[:, 1] > bounds[:, 0]
     return Windows(
         start.filter(kept), end.filter(kept), bounds[kept], complete[kept], filled[group[kept]]
@@ -166,7 +166,9 @@ def _edges(times: pl.Series, step: str) -> tuple[pl.Series, bool]:
     first = ends.head(1).dt.truncate(step)
     # Two steps more, as the hour that a clock repeats may end with the wall clock behind.
     last = ends.tail(1).dt.offset_by(step).dt.offset_by(step)
-    earliest, second, latest = (int(ticks(s)[0]) for s in (first, first.dt.offset_by(step), last))
+    earliest, second, latest = (
+        int(ticks_of(s)[0]) for s in (first, first.dt.offset_by(step), last)
+    )
     _check_count((latest - earliest) // max(second - earliest, 1) - 2, step)
     ranged = pl.date_range if times.dtype == pl.Date else pl.datetime_range
     edges = ranged(pl.lit(first).first(), pl.lit(last).first(), step, eager=True).cast(ends.dtype)

@@ -23,7 +23,7 @@ from visiplex.layers import dependence
 from visiplex.layers.checks import check_layers, constant_note, default_min_rows, too_few_rows
 from visiplex.layers.dependence import Matrix, Symbols, square
 from visiplex.layers.layer_graph import LayerGraph, drawing_of, graph_of_pairs
-from visiplex.layers.study import calendar_of
+from visiplex.layers.study import wall_ticks
 from visiplex.reader import find_column
 from visiplex.series import graph as single
 from visiplex.series.graph import Graph
@@ -275,7 +275,7 @@ def multiplex(
         table.notes,
         table,
         degrees,
-        _core.find_cycle(_by_name(table), degrees, calendar_of(table)),
+        _core.find_cycle(_by_name(table), degrees, wall_ticks(table)),
     )
 
 

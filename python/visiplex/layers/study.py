@@ -12,9 +12,9 @@ from visiplex.base import limits
 from visiplex.base.errors import InputError
 from visiplex.base.executors import LEAST_TASKS, run_tasks
 from visiplex.inputs.parts import InMemory, Part, Parts, batches
-from visiplex.inputs.schedule import ticks, wall_clock
+from visiplex.inputs.schedule import wall_clock
 from visiplex.inputs.table import Table, kernel_columns
-from visiplex.inputs.times import is_dated, ticks_a_day
+from visiplex.inputs.times import is_dated, ticks_a_day, ticks_of
 from visiplex.layers.layer_graph import BACKBONE, backbone_figures, graph_of_pairs
 from visiplex.series.rule import Kind
 
@@ -45,7 +45,7 @@ class StudyOptions:
 
 
 @dataclass(frozen=True)
-class Batch:
+class WindowBatch:
     """Some windows. `bounds` count from the first row of the part.
 
     seen: the rows of the part that the batch before it holds too.
@@ -72,7 +72,7 @@ def study(
         # One row more, to tell whether the first is stale.
         part, first = data.part(max(int(bounds[batch].min()) - 1, 0), int(bounds[batch].max()))
         seen = max(int(bounds[batch.start - 1, 1]) - first, 0) if batch.start else 0
-        tasks.append(Batch(part, bounds[batch] - first, options, seen))
+        tasks.append(WindowBatch(part, bounds[batch] - first, options, seen))
     found = list(run_tasks(_study_batch, tasks, executor, "Windows"))
     if len(found) == 1:
         return found[0]
@@ -81,7 +81,7 @@ def study(
     return joined | {"treatments": np.asarray(treatments)}
 
 
-def _study_batch(batch: Batch) -> Figures:
+def _study_batch(batch: WindowBatch) -> Figures:
     table, options, bounds = batch.part.read(), batch.options, batch.bounds
     if bounds[-1, 1] > table.values.height:
         raise InputError("the data changed while it was being read.")
@@ -111,7 +111,7 @@ def study_table(
     windows[:, :2], windows[:, 2], windows[:, 3] = bounds, continues, np.r_[seen, bounds[:, 1]][:-1]
     try:
         found = _core.study_windows(
-            columns, raw, table.clock.ticks, calendar_of(table), windows, options
+            columns, raw, table.clock.ticks, wall_ticks(table), windows, options
         )
     except InputError:
         table.check_finite()
@@ -124,8 +124,8 @@ def study_table(
     }
 
 
-def calendar_of(table: Table) -> tuple[NDArray[np.int64], float] | None:
+def wall_ticks(table: Table) -> tuple[NDArray[np.int64], float] | None:
     """The times on the wall clock and the ticks in a day, in which the core looks for cycles."""
     if table.times is None or not is_dated(table.times):
         return None
-    return ticks(wall_clock(table.times)), ticks_a_day(table.times)
+    return ticks_of(wall_clock(table.times)), ticks_a_day(table.times)

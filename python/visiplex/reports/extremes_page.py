@@ -12,7 +12,7 @@ from visiplex.reports import extremes_levels, wording
 from visiplex.reports.canvas import Canvas
 from visiplex.reports.extremes import ROW_HEIGHT, SeriesPicture, StudyLabels, figure, p_value_text
 from visiplex.reports.maps import map_section
-from visiplex.reports.page import FIGURE_BYTES, Choice, Page, Section, Table, View
+from visiplex.reports.page import FIGURE_BYTES, Choice, Page, PageTable, Section, View
 from visiplex.reports.thinning import POINTS
 
 MOST_SERIES = 100
@@ -27,7 +27,7 @@ _LEVELS = (
 
 
 @dataclass(frozen=True)
-class Contents:
+class PageContents:
     """`verdict` and `fits` are sentences. `series` has a row for each, and `pictures` the first."""
 
     verdict: list[str]
@@ -45,7 +45,7 @@ def points_for(series: int) -> int:
     return min(FIGURE_BYTES * 2 // 3 // series // _BYTES_A_POINT, POINTS)
 
 
-def page(study: StudyLabels, contents: Contents) -> Page:
+def page(study: StudyLabels, contents: PageContents) -> Page:
     sections = [
         *_maps(study, contents.events),
         *_pictures(study, contents),
@@ -75,7 +75,7 @@ def _maps(study: StudyLabels, events: pl.DataFrame) -> list[Section | None]:
     ]
 
 
-def _pictures(study: StudyLabels, contents: Contents) -> list[Section]:
+def _pictures(study: StudyLabels, contents: PageContents) -> list[Section]:
     pictures, total = contents.pictures, contents.series.height
     caption = (
         "Left: the events, any baseline, and the classical thresholds that lie within the range of "
@@ -153,16 +153,18 @@ def _provenance(study: StudyLabels, series: pl.DataFrame) -> str:
 
 def _table(
     study: StudyLabels,
-    contents: Contents,
+    contents: PageContents,
     rows: pl.DataFrame,
     cells: dict[str, list[str]],
     words: list[str],
-) -> Table:
+) -> PageTable:
     """Put the series and the tail in front, where there are several."""
     labels = ["series"] * (contents.series.height > 1) + ["tail"] * (len(study.tails) > 1)
     view_of = {picture.name: view for view, picture in enumerate(contents.pictures)}
     views = [view_of.get(name) for name in rows["series"]] if "series" in labels else []
-    return Table({label: rows[label].to_list() for label in labels} | cells, labels + words, views)
+    return PageTable(
+        {label: rows[label].to_list() for label in labels} | cells, labels + words, views
+    )
 
 
 def _joint_section(study: StudyLabels, joint: pl.DataFrame) -> Section | None:
@@ -176,10 +178,10 @@ def _joint_section(study: StudyLabels, joint: pl.DataFrame) -> Section | None:
         "The times that lie within listed events of several series, whether or not those stand out."
     )
     caption += f" These are the first {len(rows)} of {len(joint):,}." * (len(rows) < len(joint))
-    return Section("Joint events", caption, table=Table(cells, ["time", "tail", "series"]))
+    return Section("Joint events", caption, table=PageTable(cells, ["time", "tail", "series"]))
 
 
-def _event_section(study: StudyLabels, contents: Contents) -> Section | None:
+def _event_section(study: StudyLabels, contents: PageContents) -> Section | None:
     events, rows = contents.events, contents.events.head(MOST_TABLE_ROWS)
     if events.is_empty():
         return None
@@ -223,7 +225,7 @@ def _catchers(rules: list[str], caught: tuple[bool | None, ...]) -> str:
     return "all four rules" if len(names) == 4 else ", ".join(names) or "–"
 
 
-def _rule_section(study: StudyLabels, contents: Contents) -> Section:
+def _rule_section(study: StudyLabels, contents: PageContents) -> Section:
     rules = contents.thresholds
     cells = {
         "rule": [rule.replace("_", " ") for rule in rules["rule"]],

@@ -10,7 +10,7 @@ from visiplex.base.results import counted
 from visiplex.reports import wording
 from visiplex.reports.canvas import BLUE, GREY, PALE, RED, Canvas, Panel, padded
 from visiplex.reports.labels import plain
-from visiplex.reports.page import Page, Section, Table
+from visiplex.reports.page import Page, PageTable, Section
 from visiplex.reports.thinning import draw_line
 from visiplex.reports.timeline import TimeAxis, stamps
 
@@ -173,7 +173,7 @@ def page(graph: Drawing, of_peaks: Drawing | None = None) -> Page:
     if graph.directed_or_weighted:
         caption += " Directions and weights are not drawn."
     cells = {column: wording.numbers(hubs[column]) for column in ("value", "degree")}
-    table = Table({"sample": _times(graph, hubs), **cells}, words=["sample"])
+    table = PageTable({"sample": _times(graph, hubs), **cells}, words=["sample"])
     sections = [
         Section("Lines of sight", caption, figure(graph, of_peaks)),
         Section("Best-connected samples", "A sample's degree counts its edges.", table=table),

@@ -10,7 +10,7 @@ from visiplex.base.results import counted
 from visiplex.reports import placing, wording
 from visiplex.reports.canvas import BLUE, GREY, RED, Canvas, Floats, Panel
 from visiplex.reports.labels import label_points, plain, shortened
-from visiplex.reports.page import Page, Section, Table
+from visiplex.reports.page import Page, PageTable, Section
 
 MOST_IN_MATRIX = 120
 MOST_EDGES = 3000
@@ -214,7 +214,7 @@ def sections(layers: LayerDrawing) -> list[Section]:
     }
     return [
         Section("Which series go together", LEGEND, figure(layers)),
-        Section("Heaviest edges", "", table=Table(cells, words=[a, b])),
+        Section("Heaviest edges", "", table=PageTable(cells, words=[a, b])),
     ]
 
 

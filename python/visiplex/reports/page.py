@@ -17,7 +17,7 @@ FIGURE_BYTES = 2_400_000
 
 
 @dataclass(frozen=True)
-class Table:
+class PageTable:
     """Cells by the heading of their column.
 
     words: the columns that are not numbers. views: the view that each row leads to, if any.
@@ -53,7 +53,7 @@ class Section:
     caption: str
     figure: Canvas | None = None
     choice: Choice | None = None
-    table: Table | None = None
+    table: PageTable | None = None
 
 
 @dataclass(frozen=True)

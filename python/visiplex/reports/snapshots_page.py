@@ -8,7 +8,7 @@ import polars as pl
 from visiplex.base.results import counted
 from visiplex.reports import layers, wording
 from visiplex.reports.canvas import Rows
-from visiplex.reports.page import FIGURE_BYTES, Choice, Page, Section, Table, View
+from visiplex.reports.page import FIGURE_BYTES, Choice, Page, PageTable, Section, View
 from visiplex.reports.snapshots import axis_of, coverage_varies, figure
 from visiplex.reports.timeline import stamps
 from visiplex.reports.verdict import WindowFrames, verdict
@@ -91,7 +91,7 @@ def _regimes(study: WindowFrames) -> Section:
     caption = "Stretches of windows with one level, and their mean excess in nats."
     if regimes.height < study.regimes.height:
         caption += f" These are the last {regimes.height} of {study.regimes.height:,}."
-    return Section("Regimes", caption, table=Table(cells, ["regime", "start", "end"]))
+    return Section("Regimes", caption, table=PageTable(cells, ["regime", "start", "end"]))
 
 
 def _one_window(study: WindowFrames, graphs: dict[int, layers.LayerDrawing]) -> Section:
@@ -140,7 +140,7 @@ def _leaders(study: WindowFrames, views: list[int]) -> Section:
     links = [views.index(window) if window in views else None for window in windows.tolist()]
     caption = "By falling excess, in nats. Low and high bound its 95% interval."
     return Section(
-        "Most synchronised windows", caption, table=Table(cells, ["window", "hub"], links)
+        "Most synchronised windows", caption, table=PageTable(cells, ["window", "hub"], links)
     )
 
 
@@ -153,4 +153,4 @@ def _drivers(drivers: pl.DataFrame) -> Section:
         "windows": wording.numbers(means["windows"]),
     }
     caption = "The series with the highest mean excess with the others, over all windows."
-    return Section("Drivers", caption, table=Table(cells, ["series"]))
+    return Section("Drivers", caption, table=PageTable(cells, ["series"]))
