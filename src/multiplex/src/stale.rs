@@ -125,14 +125,16 @@ impl Kept {
 #[inline(always)]
 pub(crate) fn directions(series: &Series) -> Result<Vec<i8>> {
     let mut directions = filled(series.len(), 0)?;
-    let later = directions.iter_mut().skip(1);
-    if let (Values::Doubles(values), None) = (&series.values, &series.masked) {
-        let steps = values.iter().zip(values.get(1..).unwrap_or_default());
-        later.zip(steps).for_each(|(out, (a, b))| *out = i8::from(b > a) - i8::from(b < a));
+    let later = directions.get_mut(1..).unwrap_or_default();
+    if let Values::Doubles(values) = &series.values {
+        let steps = values.iter().zip(values.iter().skip(1));
+        later.iter_mut().zip(steps).for_each(|(out, (a, b))| *out = i8::from(b > a) - i8::from(b < a));
     } else {
-        let known = |row: usize| series.is_present(row) && series.is_present(row + 1);
-        let steps = later.enumerate().filter(|&(row, _)| known(row));
-        steps.for_each(|(row, out)| *out = series.compare(row + 1, row) as i8);
+        (0..).zip(&mut *later).for_each(|(row, out)| *out = series.compare(row + 1, row) as i8);
+    }
+    if let Some(masked) = &series.masked {
+        let steps = masked.iter().zip(masked.iter().skip(1));
+        later.iter_mut().zip(steps).for_each(|(out, (a, b))| *out *= i8::from(!(a | b)));
     }
     Ok(directions)
 }

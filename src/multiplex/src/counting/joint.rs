@@ -235,41 +235,38 @@ impl<'a> Joint<'a> {
     /// totals.
     #[inline(never)]
     fn add_rare(&mut self, lane: usize, partner: &Packed) -> [i64; 2] {
-        let Self { sequence, terms, ref line_of, ref mut margins, ref mut rare, .. } = *self;
+        let Self { sequence, terms, missing, ref line_of, ref mut margins, ref mut rare, .. } = *self;
         let line_at = |row: u32| line_of[sequence[row as usize] as usize] as usize;
-        let (mut cells, mut totals, mut skipped) = (0, 0, 0);
+        let (mut cells, mut totals, mut short) = (0, 0, 0);
         for (number, (symbol, rows)) in partner.rare().enumerate() {
             if symbol == MISSING || rows.len() >= LONG_RUN {
-                skipped = number + 1;
+                short = number + 1;
             }
         }
-        for (_, rows) in partner.rare().take(skipped).filter(|&(symbol, _)| symbol != MISSING) {
+        for (_, rows) in partner.rare().take(short).filter(|&(symbol, _)| symbol != MISSING) {
             rare.fill(0);
             rows.iter().for_each(|&row| rare[line_at(row)] += 1);
+            let lacking = missing.map_or(0, |line| std::mem::take(&mut rare[line]));
+            totals += terms.of(rows.len() as u32 - lacking);
             for (margins, &count) in margins.iter_mut().zip(&*rare) {
                 margins[lane] += count;
                 cells += terms.of(count);
             }
         }
         // One loop takes all the short runs, as the end of each would be mispredicted. A count
-        // starts from the number of its run, which exceeds all that earlier runs have left.
+        // starts from where its run does, which exceeds all that earlier runs have left.
         rare.fill(0);
-        for (row, zero) in partner.rare_rows(skipped) {
+        totals += partner.rare().skip(short).map(|(_, rows)| terms.of(rows.len() as u32)).sum::<i64>();
+        for (row, start) in partner.rare_rows(short) {
             let line = line_at(row);
-            let count = rare[line].max(zero) - zero;
-            rare[line] = zero + count + 1;
-            margins[line][lane] += 1;
-            cells += terms.step(count);
-        }
-        // That has counted the rows that the layer lacks, too.
-        for (_, rows) in partner.rare().filter(|&(symbol, _)| symbol != MISSING) {
-            let is_missing = |row: &&u32| sequence[**row as usize] == MISSING;
-            let lacking = self.missing.map_or(0, |_| rows.iter().filter(is_missing).count());
-            cells -= terms.of(lacking as u32);
-            totals += terms.of((rows.len() - lacking) as u32);
-        }
-        if let Some(line) = self.missing {
-            margins[line][lane] = 0;
+            let count = rare[line].max(start) - start;
+            rare[line] = start + count + 1;
+            if missing == Some(line) {
+                totals -= terms.step(partner.run_length(start) - count - 1);
+            } else {
+                margins[line][lane] += 1;
+                cells += terms.step(count);
+            }
         }
         [cells, totals]
     }

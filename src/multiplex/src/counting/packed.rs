@@ -25,10 +25,10 @@ pub(crate) struct Packed {
     pub common: usize,
     /// How many rows hold each common symbol.
     pub totals: [u32; COMMON],
-    /// The rows of the rare symbols, in the order of those symbols.
+    /// The rows of the rare symbols: a *run* for each symbol in turn.
     rare_rows: Vec<u32>,
     rare_starts: Vec<usize>,
-    /// For each of those rows, the start of its symbol's.
+    /// For each of those rows, the start of its run.
     rare_firsts: Vec<u32>,
 }
 
@@ -102,12 +102,16 @@ impl Packed {
         self.symbols[self.common..].iter().copied().zip(rows)
     }
 
-    /// The rows of all rare symbols but the first so many, each with a number that rises from symbol
-    /// to symbol by the rows of the last.
+    /// The rows of all rare symbols but the first so many, each with the start of its run.
     #[inline(always)]
     pub(crate) fn rare_rows(&self, skipped: usize) -> impl Iterator<Item = (u32, u32)> {
         let start = self.rare_starts[skipped];
         self.rare_rows[start..].iter().copied().zip(self.rare_firsts[start..].iter().copied())
+    }
+
+    /// How many rows the run from `start` has.
+    pub(crate) fn run_length(&self, start: u32) -> u32 {
+        self.rare_firsts[start as usize..].partition_point(|&other| other == start) as u32
     }
 
     /// Writes the rows of common symbol `k` within `block`, counted from its start, to the front
