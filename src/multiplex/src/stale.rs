@@ -128,7 +128,10 @@ pub(crate) fn directions(series: &Series) -> Result<Vec<i8>> {
     let later = directions.get_mut(1..).unwrap_or_default();
     if let Values::Doubles(values) = &series.values {
         let steps = values.iter().zip(values.iter().skip(1));
-        later.iter_mut().zip(steps).for_each(|(out, (a, b))| *out = i8::from(b > a) - i8::from(b < a));
+        later
+            .iter_mut()
+            .zip(steps)
+            .for_each(|(out, (a, b))| *out = i8::from(b > a) - i8::from(b < a));
     } else {
         (0..).zip(&mut *later).for_each(|(row, out)| *out = series.compare(row + 1, row) as i8);
     }

@@ -235,7 +235,8 @@ impl<'a> Joint<'a> {
     /// totals.
     #[inline(never)]
     fn add_rare(&mut self, lane: usize, partner: &Packed) -> [i64; 2] {
-        let Self { sequence, terms, missing, ref line_of, ref mut margins, ref mut rare, .. } = *self;
+        let Self { sequence, terms, missing, ref line_of, ref mut margins, ref mut rare, .. } =
+            *self;
         let line_at = |row: u32| line_of[sequence[row as usize] as usize] as usize;
         let (mut cells, mut totals, mut short) = (0, 0, 0);
         for (number, (symbol, rows)) in partner.rare().enumerate() {
@@ -256,7 +257,8 @@ impl<'a> Joint<'a> {
         // One loop takes all the short runs, as the end of each would be mispredicted. A count
         // starts from where its run does, which exceeds all that earlier runs have left.
         rare.fill(0);
-        totals += partner.rare().skip(short).map(|(_, rows)| terms.of(rows.len() as u32)).sum::<i64>();
+        totals +=
+            partner.rare().skip(short).map(|(_, rows)| terms.of(rows.len() as u32)).sum::<i64>();
         for (row, start) in partner.rare_rows(short) {
             let line = line_at(row);
             let count = rare[line].max(start) - start;

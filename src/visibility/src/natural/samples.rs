@@ -40,7 +40,7 @@ impl Samples {
         simd: S,
         prepared: &Prepared,
         origin: usize,
-        leaves: impl Iterator<Item = usize>,
+        leaves: impl Iterator<Item = usize> + Clone,
     ) -> Result<()> {
         let (known, len) = (self.places.len(), leaves.size_hint().0 * LEAF);
         extend(&mut self.places, known as u32..len as u32)?;
@@ -52,19 +52,20 @@ impl Samples {
         let (last_leaf, mut latest) =
             ((prepared.heights.len() - 1) / LEAF, prepared.time(origin, origin));
         let rows = self.rows.as_chunks_mut::<LEAF>().0;
-        for ((((rows, times), bottoms), tops), leaf) in
-            rows.iter_mut().zip(times).zip(bottoms).zip(tops).zip(leaves)
-        {
-            if leaf > last_leaf {
-                (*times, *bottoms, *tops) =
-                    ([latest; LEAF], [f64::NAN; LEAF], [f64::NEG_INFINITY; LEAF]);
-                continue;
-            }
-            let (stamps, intervals) =
-                (prepared.times(simd, origin, leaf), prepared.intervals(simd, leaf));
-            (*times, *bottoms, *tops) = (*stamps, *intervals.0, *intervals.1);
-            *rows = std::array::from_fn(|lane| (leaf * LEAF + lane) as u32);
-            latest = stamps[LEAF - 1];
+        for ((rows, times), leaf) in rows.iter_mut().zip(times).zip(leaves.clone()) {
+            *rows =
+                std::array::from_fn(|lane| (leaf as u32).wrapping_mul(LEAF as u32) + lane as u32);
+            *times =
+                if leaf > last_leaf { [latest; LEAF] } else { *prepared.times(simd, origin, leaf) };
+            latest = times[LEAF - 1];
+        }
+        for ((bottoms, tops), leaf) in bottoms.iter_mut().zip(tops).zip(leaves) {
+            (*bottoms, *tops) = if leaf > last_leaf {
+                ([f64::NAN; LEAF], [f64::NEG_INFINITY; LEAF])
+            } else {
+                let (bottoms, tops) = prepared.intervals(simd, leaf);
+                (*bottoms, *tops)
+            };
         }
         Ok(())
     }
