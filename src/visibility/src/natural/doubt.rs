@@ -1,6 +1,6 @@
 //! Finds the proposed edges that the definition might reject, and asks it.
 //!
-//! A horizon is raised only by samples that are seen. But the top of a hidden sample may stand
+//! In a join, a horizon is raised only by samples that are seen. But the top of a hidden sample may stand
 //! above the ray, by at most its width, and hide a next one whose top stands higher still. Over
 //! such a chain the horizon is too low by at most the sum of width / distance. An edge whose
 //! clearance exceeds that is certain. Others are rare, unless steps are as small as the rounding.
@@ -94,7 +94,7 @@ impl Doubt {
     #[inline(always)]
     pub(super) fn slope(self) -> f64 {
         let [high, low] = self.extremes;
-        24.0 * self.nearness * self.link(self.magnitude(), (high + low).max(0.0))
+        24.0 * self.nearness * self.link(high.max(low).max(0.0), (high + low).max(0.0))
     }
 
     /// The same, if edges may also start at these rows.
@@ -112,12 +112,8 @@ impl Doubt {
     /// the stretch to this height. That error is only rounding.
     #[inline(always)]
     pub(super) fn rounding(self, height: f64) -> f64 {
-        4.0 * SLACK * self.nearness * (height.abs() + self.magnitude())
-    }
-
-    #[inline(always)]
-    fn magnitude(self) -> f64 {
-        higher(higher(self.extremes[0], self.extremes[1]), 0.0)
+        let [high, low] = self.extremes;
+        4.0 * SLACK * self.nearness * higher(higher(high - height, height + low), 0.0)
     }
 
     /// The height that one link of a chain may hide, under a line of this magnitude and rise.
@@ -192,8 +188,13 @@ impl Task<'_> {
         })
     }
 
+    /// Spends the whole budget.
+    pub(super) fn give_up(&self) {
+        self.budget.store(-1, Ordering::Relaxed);
+    }
+
     /// Takes so many rows from the budget, and stops the task once that is spent.
-    fn spend(&self, rows: usize) -> Result<()> {
+    pub(super) fn spend(&self, rows: usize) -> Result<()> {
         let left = self.budget.fetch_sub(rows as isize, Ordering::Relaxed);
         if left < 0 { Err(Error::Stopped) } else { self.run.check() }
     }

@@ -1,34 +1,12 @@
-//! The plain natural graph, by divide and conquer.
+//! The plain natural graph.
 //!
-//! **Idea.** Solve both halves of a stretch, then join them. Each sample has a horizon on either
-//! side: the ray that grazes its steepest blocker so far. Two samples in different halves see each
-//! other just if each lies above the other's ray, which can be tested in any order. Few rays reach
-//! the other half at all, so only short lists of *candidates* are tested.
+//! Each sample has a *horizon* on either side: the ray that grazes its steepest blocker so far. Two
+//! samples whose horizons together allow for all between them see each other just if each lies
+//! above the other's ray. That test needs no order among the pairs, so it suits vectors.
 //!
-//! **Invariant.** Once a stretch is solved, its edges are found, and each sample's horizons account
-//! for every blocker in it. A horizon rests on the farthest sample seen, so it may be too low by
-//! the width of the intervals. `doubt` bounds that error and refers close calls to the definition.
-//!
-//! **Descent.** Lan et al. (2015), "Fast transformation from time series to visibility graphs",
-//! split at the maximum, which is quadratic under a trend. This splits at the middle and tests
-//! rays against rays, as Ben-Moshe et al. (2004), "Computing the visibility graph of points within
-//! a polygon", do.
-//!
-//! **Example.** Joining the halves of `4 1 2 1 | 1 3 2 5`, each already solved:
-//!
-//! ```text
-//! row        0    1    2    3  |   4    5    6    7
-//! height     4    1    2    1  |   1    3    2    5
-//! horizon   -1    1   -1   -∞  |   ∞    2   -1    1      as slopes in forward time
-//! ```
-//!
-//! Rows `a` and `b` are linked if `horizon(a) < slope(a, b) < horizon(b)`. The ray of row 1 passes
-//! over the later half, and that of row 6 over the earlier one, so they are no candidates. Each of
-//! 0, 2 and 3 sees 5 and 7, but for 3–7, whose slope only equals the horizon of 7. Rows 0, 2 and 3
-//! also see 4. The horizon of row 0 then rises to 1/7, its slope to row 7.
-//!
-//! `near` finds the edges of up to 16 rows, `block` joins halves of up to 4,096 rows, and `halves`
-//! and `join` the longer ones. Both hand their candidates to `lists` and `pairs`.
+//! `near` finds the edges of up to 16 rows, and gives the first horizons. Two methods choose the
+//! longer pairs to test. `maxima` is the quicker where it applies, and counts degrees only.
+//! `halves` takes any series. Both refer close calls to the definition, through `doubt`.
 
 mod block;
 mod candidates;
