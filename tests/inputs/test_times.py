@@ -63,3 +63,13 @@ def test_only_a_row_with_a_value_needs_a_time():
     assert load_table({"t": [1, None, 2], "v": [1, np.nan, 2]}).values.height == 2
     with pytest.raises(vx.InputError, match="needs a time, but row 1"):
         load_table({"t": [1, None, 2], "v": [1, 5, 2]})
+
+
+def test_a_bar_that_ends_on_a_skipped_day_ends_as_the_next_begins():
+    # Samoa had no 30 December 2011.
+    start = np.datetime64("2011-12-28T12", "ms")
+    times = pl.Series(start + np.arange(8) * np.timedelta64(12, "h")).dt.replace_time_zone("UTC")
+    frame = pl.DataFrame({"time": times.dt.convert_time_zone("Pacific/Apia")})
+    frame = frame.with_columns(a=pl.int_range(8) % 3, b=pl.int_range(8) % 5)
+    ends = vx.multiplex(frame, resample="1d", min_rows=2).times
+    assert ends.dt.to_string("%d %H").to_list() == ["29 00", "31 00", "01 00", "02 00"]

@@ -13,7 +13,7 @@ from visiplex.base.errors import InputError, first_line
 from visiplex.inputs.convert import with_nulls
 from visiplex.inputs.order import run_starts, sorted_rows
 from visiplex.inputs.rows import Rows
-from visiplex.inputs.times import TICKS_A_SECOND, from_wall_clock, is_dated, ticks_of
+from visiplex.inputs.times import TICKS_A_SECOND, from_wall_clock, is_dated, ticks_of, wall_clock
 from visiplex.inputs.values import is_missing
 from visiplex.inputs.windows import spelled
 
@@ -94,10 +94,10 @@ def _dated_ends(times: pl.Series, length: str) -> pl.Series:
     # Days, and the hours that divide them, are those of the wall clock.
     divides_day = step > hour and step % hour == 0 and 24 * hour % step == 0
     if is_dated(times) and (calendar or (zone and divides_day)):
-        wall = pl.Series(times.name, ticks - 1).cast(times.dtype).dt.replace_time_zone(None)
-        return from_wall_clock(wall.dt.truncate(length).dt.offset_by(length), zone)
+        wall = wall_clock(pl.Series(times.name, ticks - 1).cast(times.dtype))
+        return from_wall_clock(wall.dt.truncate(length).dt.offset_by(length), times.dtype)
     # In India an hour starts half an hour after it does in UTC.
     offset = 0
     if zone and len(ticks) and not hour % step:
-        offset = ticks_of(times.head(1).dt.replace_time_zone(None))[0] - ticks[0]
+        offset = ticks_of(wall_clock(times.head(1)))[0] - ticks[0]
     return pl.Series(times.name, ticks + -(ticks + offset) % step).cast(times.dtype)

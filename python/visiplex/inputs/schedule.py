@@ -1,4 +1,4 @@
-"""The calendar of dated rows: their wall clock, and when the rows around them would fall."""
+"""The calendar of dated rows: which of them a moment falls on, and when their neighbours would."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,26 +7,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from visiplex.inputs.times import from_wall_clock, ticks_a_day, ticks_of
+from visiplex.inputs.times import from_wall_clock, ticks_a_day, ticks_of, wall_clock
 
 _NEAR_ROWS = 8
 _NO_GAP = np.iinfo(np.int64).max
 
 
-def wall_clock(times: pl.Series) -> pl.Series:
-    return times.dt.replace_time_zone(None) if getattr(times.dtype, "time_zone", None) else times
-
-
-def in_zone(wall: pl.Series, like: pl.DataType) -> pl.Series:
-    """Times of the wall clock in the zone of `like`. One that the clock skips is an hour later."""
-    times = from_wall_clock(wall, getattr(like, "time_zone", None))
-    # A few zones have skipped a whole day.
-    return times.fill_null(strategy="backward").fill_null(strategy="forward")
-
-
 def shifted(times: pl.Series, by: str | pl.Series) -> pl.Series:
     """Times moved on the wall clock."""
-    return in_zone(wall_clock(times).dt.offset_by(by), times.dtype)
+    return from_wall_clock(wall_clock(times).dt.offset_by(by), times.dtype)
 
 
 @dataclass(frozen=True)

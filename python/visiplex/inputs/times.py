@@ -101,15 +101,27 @@ def is_dated(times: Times | None) -> bool:
     return isinstance(times, pl.Series) and times.dtype in (pl.Date, pl.Datetime)
 
 
-def from_wall_clock(wall: pl.Series, zone: str | None) -> pl.Series:
-    """Local times in their zone. One that daylight saving skips becomes the hour after."""
-    if zone is None:
+def wall_clock(times: pl.Series) -> pl.Series:
+    return times.dt.replace_time_zone(None) if getattr(times.dtype, "time_zone", None) else times
+
+
+def from_wall_clock(wall: pl.Series, like: pl.DataType) -> pl.Series:
+    """Times of the wall clock in the zone of `like`.
+
+    One that daylight saving skips is an hour later. A few zones have skipped a whole day, whose
+    times become the start of the next.
+    """
+    if (zone := getattr(like, "time_zone", None)) is None:
         return wall
-    exact, later = (
-        times.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
-        for times in (wall, wall.dt.offset_by("1h"))
-    )
-    return exact.fill_null(later)
+
+    def placed(times: pl.Series) -> pl.Series:
+        return times.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
+
+    times = placed(wall)
+    if times.has_nulls():
+        times = times.fill_null(placed(wall.dt.offset_by("1h")))
+        times = times.fill_null(placed(wall.dt.truncate("1d").dt.offset_by("1d")))
+    return times
 
 
 def ticks_a_day(times: pl.Series) -> float:

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from visiplex.base.errors import InputError, check_count, first_line
 from visiplex.base.limits import WINDOWS
-from visiplex.inputs.schedule import Schedule, in_zone, shifted, wall_clock
-from visiplex.inputs.times import is_dated, ticks_of
+from visiplex.inputs.schedule import Schedule, shifted
+from visiplex.inputs.times import from_wall_clock, is_dated, ticks_of, wall_clock
 
 Duration: TypeAlias = str | int | timedelta
 """A number of rows, or a time as Polars spells it: "1q", "1mo", "1w", "1d", "6h"."""
@@ -172,7 +172,7 @@ def _edges(times: pl.Series, step: str) -> tuple[pl.Series, bool]:
     _check_count((latest - earliest) // max(second - earliest, 1) - 2, step)
     ranged = pl.date_range if times.dtype == pl.Date else pl.datetime_range
     edges = ranged(pl.lit(first).first(), pl.lit(last).first(), step, eager=True).cast(ends.dtype)
-    return in_zone(edges, times.dtype) if on_wall else edges, on_wall
+    return from_wall_clock(edges, times.dtype) if on_wall else edges, on_wall
 
 
 def _numbered(counts: _Rows, every: Duration) -> tuple[_Rows, _Rows]:

@@ -15,8 +15,7 @@ from visiplex.base.errors import InputError, check_choice
 from visiplex.base.results import Result, counted
 from visiplex.inputs.grids import with_coordinates
 from visiplex.inputs.parts import Parts
-from visiplex.inputs.schedule import in_zone
-from visiplex.inputs.times import Spacing, is_dated
+from visiplex.inputs.times import Spacing, from_wall_clock, is_dated
 from visiplex.inputs.transforms import Transform
 from visiplex.layers.layer_graph import LayerGraph, drawing_of, graph_of_pairs
 from visiplex.layers.study import StudyOptions, study
@@ -218,4 +217,4 @@ def _moment(when: Any, like: pl.Series) -> Any:
     wall = pl.Series([when.replace(tzinfo=None)])
     if (offset := when.utcoffset()) is not None and getattr(like.dtype, "time_zone", None):
         return (wall - offset).dt.replace_time_zone("UTC").cast(like.dtype)
-    return in_zone(wall, like.dtype).cast(like.dtype)
+    return from_wall_clock(wall, like.dtype).cast(like.dtype)

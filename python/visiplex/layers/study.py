@@ -12,9 +12,8 @@ from visiplex.base import limits
 from visiplex.base.errors import InputError
 from visiplex.base.executors import LEAST_TASKS, run_tasks
 from visiplex.inputs.parts import InMemory, Part, Parts, batches
-from visiplex.inputs.schedule import wall_clock
 from visiplex.inputs.table import Table, kernel_columns
-from visiplex.inputs.times import is_dated, ticks_a_day, ticks_of
+from visiplex.inputs.times import is_dated, ticks_a_day, ticks_of, wall_clock
 from visiplex.layers.layer_graph import BACKBONE, backbone_figures, graph_of_pairs
 from visiplex.series.rule import Kind
 
