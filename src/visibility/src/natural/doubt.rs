@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::sync::atomic::Ordering;
 
 use fearless_simd::{f64x8, prelude::*};
-use visiplex_runtime::{Error, Result, vectorized};
+use visiplex_runtime::{Error, Result};
 
 use super::Task;
 use super::hull::Outline;
@@ -174,18 +174,21 @@ impl Doubt {
 }
 
 impl Task<'_> {
-    /// Whether two rows are linked, by the definition.
-    #[inline(never)]
-    pub(super) fn sees<S: Simd>(&self, simd: S, [earlier, later]: [usize; 2]) -> Result<bool> {
-        self.spend(later - earlier)?;
-        vectorized!(simd, {
-            for leaf in earlier / LEAF..later.div_ceil(LEAF) {
-                if !sees_past(simd, self.prepared, [earlier, later], leaf) {
-                    return Ok(false);
-                }
+    /// Whether two rows are linked by the definition, if only these leaves can block them.
+    #[inline(always)]
+    pub(super) fn sees<S: Simd>(
+        &self,
+        simd: S,
+        rows: [usize; 2],
+        leaves: impl Iterator<Item = usize>,
+    ) -> Result<bool> {
+        for leaf in leaves {
+            self.spend(LEAF)?;
+            if !sees_past(simd, self.prepared, rows, leaf) {
+                return Ok(false);
             }
-            Ok(true)
-        })
+        }
+        Ok(true)
     }
 
     /// Spends the whole budget.

@@ -14,6 +14,7 @@ use crate::natural::doubt::Doubt;
 use crate::natural::line::Point;
 use crate::natural::samples::Samples;
 use crate::natural::{EARLY, NEAR, Task};
+use crate::prepared::LEAF;
 
 /// If an average packet has more maxima than this to test, joining halves is quicker.
 const MOST_TESTS: usize = 48;
@@ -165,11 +166,18 @@ impl<const SIDE: usize> Pass<'_, SIDE> {
             for word in 0..stack.words() {
                 slots.extend(stack.passing_under(simd, word, above).0);
             }
-            for (ray, maximum) in slots.into_iter().map(|slot| stack.get(slot)) {
+            for slot in slots {
+                let (ray, maximum) = stack.get(slot);
                 for place in packet.doubts(ray, maximum).map(|lane| first + lane) {
-                    let mut rows = [block.row(place), maximum.row as usize];
-                    rows.rotate_left(SIDE);
-                    if !task.sees(simd, rows)? {
+                    let (viewer, other) = (block.row(place), maximum.row as usize);
+                    // Any other blocker is hidden by a neighbour of the viewer, or by a nearer maximum.
+                    let neighbours = [0, LEAF, NEAR].map(|apart| match SIDE {
+                        EARLY => other.min(viewer + apart),
+                        _ => other.max(viewer.saturating_sub(apart)),
+                    });
+                    let leaves =
+                        neighbours.into_iter().chain(stack.rows_after(slot)).map(|row| row / LEAF);
+                    if !task.sees(simd, [viewer.min(other), viewer.max(other)], leaves)? {
                         degrees[place] -= task.increments[SIDE];
                         degrees[maximum.place as usize] -= task.increments[1 - SIDE];
                     }

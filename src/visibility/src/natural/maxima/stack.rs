@@ -60,6 +60,12 @@ impl Stack {
         )
     }
 
+    /// The rows of the maxima that are nearer than the one in a slot.
+    #[inline(always)]
+    pub(super) fn rows_after(&self, slot: usize) -> impl Iterator<Item = usize> {
+        self.maxima[slot + 1..self.len].iter().map(|maximum| maximum.row as usize)
+    }
+
     /// Stops the task if the stack is full.
     #[inline(always)]
     pub(super) fn push(&mut self, ray: [f64; 3], maximum: Maximum) -> Result<()> {
