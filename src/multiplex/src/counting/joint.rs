@@ -2,7 +2,7 @@
 //!
 //! With `T(c) = c·ln c`, Eq. 1 over `n` rows is `(T(n) + ΣT(cells) - ΣT(both margins)) / n`.
 
-use fearless_simd::Simd;
+use fearless_simd::{prelude::*, u32x16};
 use visiplex_runtime::{Result, filled};
 
 use super::packed::{COMMON, CommonRows, Packed};
@@ -16,6 +16,10 @@ const PAIRED: usize = 64;
 
 /// A rare symbol with this many rows gets a loop of its own.
 const LONG_RUN: usize = 128;
+
+/// A line of counts is two vectors. Left to itself, the compiler would gather them across lines.
+const HALF: usize = WIDTH / 2;
+const HALVES: [usize; 2] = [0, HALF];
 
 /// What two sequences share, in nats. NaN if they have too few rows in common.
 #[derive(Clone, Copy, Debug)]
@@ -76,14 +80,20 @@ impl Terms {
 
     /// Adds the terms of the counts in each lane to the sum in that lane.
     #[inline(always)]
-    fn add(&self, sums: &mut [i64; WIDTH], counts: &Counts) {
-        match counts.as_flattened().iter().fold(0, |bits, count| bits | count) as usize {
+    fn add<S: Simd>(&self, simd: S, sums: &mut [i64; WIDTH], counts: &Counts) {
+        let mut bits = u32x16::splat(simd, 0);
+        for &some in counts.as_flattened().as_chunks().0 {
+            bits |= u32x16::load_array(simd, some);
+        }
+        match bits.reduce_max() as usize {
             0 | 1 => {}
             2..PAIRED => {
                 let mut places = [[0; WIDTH]; COMMON / 2];
                 for (places, [first, second]) in places.iter_mut().zip(counts.as_chunks().0) {
-                    for (lane, place) in places.iter_mut().enumerate() {
-                        *place = first[lane] * PAIRED as u32 + second[lane];
+                    for start in HALVES {
+                        let both =
+                            half(simd, first, start) * PAIRED as u32 + half(simd, second, start);
+                        both.store_slice(&mut places[start..start + HALF]);
                     }
                 }
                 add_looked_up(sums, &places, &self.pairs);
@@ -183,8 +193,9 @@ impl<'a> Joint<'a> {
 
     /// Appends what the layer shares with each of `partners`, the first layers of the stripe.
     #[inline(always)]
-    pub(super) fn share(
+    pub(super) fn share<S: Simd>(
         &mut self,
+        simd: S,
         stripe: &Stripe,
         partners: &[&Packed],
         least_rows: usize,
@@ -198,16 +209,18 @@ impl<'a> Joint<'a> {
         {
             let (mut counts, mut total) = (*counts, [0; WIDTH]);
             for bit in 0..COMMON {
-                for lane in 0..WIDTH {
-                    counts[bit][lane] &= stripe.present[bit][lane];
-                    total[lane] += counts[bit][lane];
-                    theirs[bit][lane] += counts[bit][lane];
+                for start in HALVES {
+                    let kept =
+                        half(simd, &counts[bit], start) & half(simd, &stripe.present[bit], start);
+                    kept.store_slice(&mut counts[bit][start..start + HALF]);
                 }
+                add_lanes(simd, &mut total, &counts[bit]);
+                add_lanes(simd, &mut theirs[bit], &counts[bit]);
             }
             *ours = total;
-            terms.add(&mut cells, &counts);
+            terms.add(simd, &mut cells, &counts);
         }
-        terms.add(&mut margins, &theirs);
+        terms.add(simd, &mut margins, &theirs);
         for (lane, partner) in
             partners.iter().enumerate().filter(|(_, p)| p.symbols.len() > p.common)
         {
@@ -216,8 +229,8 @@ impl<'a> Joint<'a> {
             margins[lane] += rare_margins;
         }
         for lines in self.margins.as_chunks().0 {
-            lines.iter().for_each(|ours| add_lanes(&mut rows, ours));
-            terms.add(&mut margins, lines);
+            lines.iter().for_each(|ours| add_lanes(simd, &mut rows, ours));
+            terms.add(simd, &mut margins, lines);
         }
         out.extend((0..partners.len()).map(|lane| {
             let (whole, rows) = (terms.of(rows[lane]), rows[lane]);
@@ -275,6 +288,14 @@ impl<'a> Joint<'a> {
 }
 
 #[inline(always)]
-fn add_lanes(sums: &mut [u32; WIDTH], more: &[u32; WIDTH]) {
-    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+fn add_lanes<S: Simd>(simd: S, sums: &mut [u32; WIDTH], more: &[u32; WIDTH]) {
+    for start in HALVES {
+        (half(simd, sums, start) + half(simd, more, start))
+            .store_slice(&mut sums[start..start + HALF]);
+    }
+}
+
+#[inline(always)]
+fn half<S: Simd>(simd: S, line: &[u32; WIDTH], start: usize) -> u32x16<S> {
+    u32x16::from_slice(simd, &line[start..start + HALF])
 }

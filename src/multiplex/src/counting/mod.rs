@@ -88,7 +88,7 @@ impl Comparison<'_> {
                     };
                     dispatch!(run.level, simd => {
                         joint.count(simd, stripe, common);
-                        joint.share(stripe, partners, self.least_rows, &mut shared);
+                        joint.share(simd, stripe, partners, self.least_rows, &mut shared);
                     });
                 }
                 keep(a, &shared)
