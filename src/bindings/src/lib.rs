@@ -8,6 +8,8 @@ mod graphs;
 mod interrupts;
 mod layers;
 mod measures;
+#[cfg(target_os = "linux")]
+mod memory;
 mod models;
 mod options;
 mod pool;
