@@ -10,7 +10,7 @@ from visiplex.base.helper import in_helper
 from visiplex.inputs.table import Samples
 from visiplex.series.rule import Kind, rule_of
 
-# The work grows as nodes × edges. At these limits it takes a few minutes.
+# The work grows as nodes × edges. At these limits it takes up to a few minutes.
 MOST_WORK = {"betweenness": 2 * 10**10, "closeness": 2 * 10**10, "subgraph": 10**9}
 # With the limit on work, this also keeps e^A from overflowing.
 MOST_SUBGRAPH_MEAN_DEGREE = 100
