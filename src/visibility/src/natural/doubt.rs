@@ -1,8 +1,8 @@
 //! Finds the proposed edges that the definition might reject, and asks it.
 //!
-//! In a join, a horizon is raised only by samples that are seen. But the top of a hidden sample may stand
-//! above the ray, by at most its width, and hide a next one whose top stands higher still. Over
-//! such a chain the horizon is too low by at most the sum of width / distance. An edge whose
+//! In a join, a horizon is raised only by samples that are seen. But the top of a hidden sample may
+//! stand above the ray, by at most its width, and hide a next one whose top stands higher still.
+//! Over such a chain the horizon is too low by at most the sum of width / distance. An edge whose
 //! clearance exceeds that is certain. Others are rare, unless steps are as small as the rounding.
 
 use std::ops::Range;
