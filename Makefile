@@ -46,6 +46,7 @@ test-packages: .venv/dev
 
 bench: .venv/built
 	$(INSTALL) --python $(BIN)/python --group bench
+	$(INSTALL) --python $(BIN)/python --no-deps --group bench-data
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # Needs cargo-fuzz. The kernels have no unsafe code, so stable Rust with no sanitizer will do.
