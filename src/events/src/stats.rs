@@ -1,4 +1,4 @@
-//! Sums, robust scales, quantiles and least squares.
+//! Means, ranges, robust scales and quantiles, and the search for values that pass a test.
 
 use visiplex_runtime::{Result, collected, ones, push, reserve, sum_pairs};
 

@@ -119,9 +119,11 @@ impl Dependence {
 #[inline(always)]
 fn correlation_error(sequences: &[&[i32]], run: Run) -> Result<f64> {
     const PIECE: usize = 4096;
+    /// The degrees from which the mean of a layer is estimated.
+    const SAMPLE: usize = 256;
     let rows = sequences[0].len();
     let mean = |sequence: &&[i32]| {
-        let sample = sequence.iter().filter(|&&degree| degree != MISSING).take(256);
+        let sample = sequence.iter().filter(|&&degree| degree != MISSING).take(SAMPLE);
         let (sum, count) = sample.fold((0.0, 0.0), |(sum, n), &k| (sum + k as f32, n + 1.0f32));
         sum / count.max(1.0)
     };

@@ -57,7 +57,8 @@ pub fn subtract_cycles(
     {
         run.check()?;
         dispatch!(run.level, simd => for first in (0..times.len()).step_by(LANES) {
-            let usual = dot(&terms((load(simd, times, first) - *origin) * length.recip()), coefficients);
+            let turns = (load(simd, times, first) - *origin) * length.recip();
+            let usual = dot(&terms(turns), coefficients);
             store(load(simd, &anomalies, first) - usual, &mut anomalies, first);
         });
     }

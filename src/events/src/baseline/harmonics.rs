@@ -87,7 +87,8 @@ pub fn fourier_sum(times: &[f64], values: &[f64], frequency: f64, run: Run) -> C
     dispatch!(run.level, simd => {
         let mut sums = [f64x8::splat(simd, 0.0); 2];
         for first in (0..times.len()).step_by(LANES) {
-            let ([cosines, sines], values) = (turned(load(simd, times, first) * frequency), load(simd, values, first));
+            let [cosines, sines] = turned(load(simd, times, first) * frequency);
+            let values = load(simd, values, first);
             sums = [sums[0] + cosines * values, sums[1] + sines * values];
         }
         Complex64::new(total(sums[0]), total(sums[1]))

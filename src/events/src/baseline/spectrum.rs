@@ -56,7 +56,10 @@ fn strongest_line(times: &[f64], residuals: &[f64], width: f64, run: Run) -> Opt
     dispatch!(run.level, simd => {
         let mut turns = f64x8::from_fn(simd, |lane| lane as f64 / slots as f64);
         for values in &mut signal.as_chunks_mut::<LANES>().0[..slots.div_ceil(LANES)] {
-            values.iter_mut().zip(*turned(turns)[0]).for_each(|(value, cosine)| *value *= 1.0 - cosine as f32);
+            let [cosines, _] = turned(turns);
+            for (value, cosine) in values.iter_mut().zip(*cosines) {
+                *value *= 1.0 - cosine as f32;
+            }
             turns += LANES as f64 / slots as f64;
         }
     });

@@ -60,8 +60,9 @@ impl Task<'_> {
             // Once one block has given up, the others need not start.
             self.spend(0)?;
             let counted = Scratch::lend(rows.len(), |scratch| {
-                let baseline = borders.baseline;
-                dispatch!(self.run.level, simd => self.count_block(simd, scratch, baseline, rows, stacks, out))
+                dispatch!(self.run.level, simd => {
+                    self.count_block(simd, scratch, borders.baseline, rows, stacks, out)
+                })
             });
             counted.inspect_err(|_| self.give_up())
         })?;
